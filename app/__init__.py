@@ -1,0 +1,1 @@
+"""A proof checker and executable spec for learning-theory papers."""

@@ -1,0 +1,1 @@
+"""Runs a paper's statements and properties."""

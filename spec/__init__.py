@@ -1,0 +1,1 @@
+"""The vocabulary for writing a paper down."""

@@ -1,0 +1,1 @@
+"""Autoregressive learning under joint KL."""

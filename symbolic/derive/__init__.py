@@ -1,0 +1,1 @@
+"""Derivations with sympy, sharp constants and the tuning of rates."""

@@ -1,0 +1,1 @@
+"""Untrusted search: it proposes, and the kernel decides."""

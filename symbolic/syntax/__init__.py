@@ -1,0 +1,1 @@
+"""Plain text and LaTeX, in and out."""
