@@ -1,0 +1,87 @@
+"""What a report shows beside a statement. An exhibit never changes a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lemmacheck.symbolic.kernel.claims import Relation
+from lemmacheck.symbolic.kernel.terms import Term
+from lemmacheck.symbolic.syntax.fields import Value, as_relations, as_term
+from lemmacheck.symbolic.syntax.plain import BadInput
+
+DIGITS = 50
+
+
+class Display(NamedTuple):
+    """A formula outside the claim language, such as a limit or an integral."""
+
+    latex: str
+    plain: str
+
+
+class DerivationStep(NamedTuple):
+    text: str
+    formula: Term | Relation | Display | None
+
+
+class Derivation:
+    """How a constant or a bound was found. Each step is a sentence, or a sentence and a formula.
+
+    `value` is `constant` to 50 digits, with its parameters set as in `at`.
+    """
+
+    def __init__(
+        self, steps: Iterable[str | tuple[str, Any]], constant: Value = None, at: Mapping[str, Value] | None = None
+    ) -> None:
+        pairs = ((step, None) if isinstance(step, str) else step for step in steps)
+        self.steps = tuple(DerivationStep(text, _formula(formula)) for text, formula in pairs)
+        self.constant = None if constant is None else as_term(constant)
+        self.at = {name: as_term(value) for name, value in (at or {}).items()}
+
+    @property
+    def value(self) -> str | None:
+        if self.constant is None or not self.constant.variables <= self.at.keys():
+            return None
+        import mpmath
+
+        from lemmacheck.symbolic.numeric import precise
+
+        return mpmath.nstr(precise(self.constant, self.at, digits=3 * DIGITS), DIGITS, strip_zeros=False)
+
+
+def _formula(formula: Any) -> Term | Relation | Display | None:
+    if formula is None or isinstance(formula, Term | Relation | Display):
+        return formula
+    with suppress(BadInput, ValueError):
+        (relation,) = as_relations(formula)
+        return relation
+    try:
+        return as_term(formula)
+    except BadInput:
+        if isinstance(formula, str):
+            raise
+        import sympy
+
+        return Display(sympy.latex(formula), str(formula))
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    x: Any  # a sequence or an array
+    y: Any
+    dashed: bool = False  # for a bound, as against a measured value
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    log_x: bool = False
+    log_y: bool = False
+    caption: str = ""
