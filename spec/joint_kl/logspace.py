@@ -1,0 +1,76 @@
+"""Arithmetic on logarithms of probabilities, where a probability of zero is -inf and raises no warning."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+
+MOST_CELLS = 2**25  # the largest table that an exact computation may build: 256 MB of floats
+BLOCK_CELLS = 2**19  # long batches are cut into blocks of about this many entries
+SUM_TOLERANCE = 1e-6  # wide enough for probabilities that were stored in single precision
+
+
+class TooLarge(ValueError):
+    """An exact computation would need a table of more than MOST_CELLS entries."""
+
+
+def require_room(cells: float, what: str, advice: str) -> None:
+    if cells > MOST_CELLS:
+        raise TooLarge(f"{what} would take more than {MOST_CELLS:,} table entries: {advice}")
+
+
+def whole_number(value: int, name: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+    return int(value)
+
+
+def log(values: ArrayLike) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(np.asarray(values, dtype=float))
+
+
+def log_sum(logs: Floats, axis: int | tuple[int, ...] = -1, keepdims: bool = False) -> Floats:
+    peak = logs.max(axis, keepdims=True)
+    peak = np.where(np.isfinite(peak), peak, 0.0)
+    total = log(np.exp(logs - peak).sum(axis, keepdims=True)) + peak
+    return total if keepdims else total.squeeze(axis)
+
+
+def bayes_update(log_prior: Floats, log_likelihood: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
+    """The posterior, or the prior where the observation is impossible under every hypothesis that has weight."""
+    joint = log_prior + log_likelihood
+    evidence = log_sum(joint, axis, keepdims=True)
+    possible = evidence > -np.inf
+    return np.where(possible, joint - np.where(possible, evidence, 0.0), log_prior)
+
+
+def expectation(log_mass: Floats, values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
+    """The sum of mass * value. A mass of zero hides an infinite value, and one that merely underflows does not."""
+    values = np.where(log_mass > -np.inf, values, 0.0)
+    return (np.maximum(np.exp(log_mass), np.finfo(float).tiny) * values).sum(axis)
+
+
+def log_ratio(log_p: Floats, log_q: Floats) -> Floats:
+    """log(p/q), with 0/0 read as 1."""
+    with np.errstate(invalid="ignore"):
+        return np.where(log_p == log_q, 0.0, log_p - log_q)
+
+
+def log_laws(probabilities: ArrayLike, name: str) -> Floats:
+    """The logarithms of probability vectors along the last axis, after checking that this is what they are."""
+    try:
+        laws = np.asarray(probabilities, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+    if laws.ndim == 0 or laws.size == 0:
+        raise ValueError(f"{name} must hold at least one list of probabilities")
+    sums = laws.sum(-1, keepdims=True)
+    wrong = ~((laws >= 0).all(-1) & (abs(sums[..., 0] - 1) <= SUM_TOLERANCE))
+    if wrong.any():
+        place = tuple(np.argwhere(wrong)[0].tolist())
+        raise ValueError(f"{name}{list(place) or ''} must be non-negative and sum to 1, but is {laws[place]}")
+    return log(laws / sums)

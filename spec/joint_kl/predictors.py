@@ -1,0 +1,113 @@
+"""What learners return: policies built from the members of a class, one for each data set in a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .classes import PolicyClass
+from .logspace import Floats, Integers, bayes_update, log, log_sum
+from .policies import FiniteStatePolicy, Policy, chosen
+
+
+class Path(Policy):
+    """A member of the lifted class: it follows policy `indices[..., h]` at step h."""
+
+    def __init__(self, policies: PolicyClass, indices: ArrayLike) -> None:
+        path = np.asarray(indices)
+        fits = path.shape[-1:] == (policies.horizon,) and path.dtype.kind in "iu"
+        if not fits or (path < 0).any() or (path >= len(policies)).any():
+            raise ValueError(f"a path is a list of {policies.horizon} integers in 0..{len(policies) - 1}")
+        super().__init__(policies.horizon, policies.tokens, path.shape[:-1])
+        self.policies, self.indices = policies, path
+
+    @property
+    def switches(self) -> Integers:
+        return (np.diff(self.indices) != 0).sum(-1)
+
+    def laws(self, sequences: Integers) -> Iterator[Floats]:
+        for step, laws in enumerate(self.policies.laws(sequences)):
+            yield laws[self.indices[..., step]]
+
+    def finite_state(self) -> FiniteStatePolicy | None:
+        table = self.policies.finite_state()
+        return table and FiniteStatePolicy(table.automaton, table.log_table[self.indices, np.arange(self.horizon)])
+
+
+class Mixture(Policy):
+    """A predictor with weights on the class, which lie along the last axis."""
+
+    def __init__(self, policies: PolicyClass, log_weights: Floats, shape: tuple[int, ...]) -> None:
+        super().__init__(policies.horizon, policies.tokens, shape)
+        self.policies, self.log_weights = policies, log_weights
+
+    @property
+    def weights(self) -> Floats:
+        return np.exp(self.log_weights)
+
+
+class StepMixture(Mixture):
+    """Mixes the class at step h with `weights[..., h, :]`, whatever the prefix."""
+
+    def __init__(self, policies: PolicyClass, log_weights: Floats) -> None:
+        super().__init__(policies, log_weights, log_weights.shape[:-2])
+
+    def laws(self, sequences: Integers) -> Iterator[Floats]:
+        for step, laws in enumerate(self.policies.laws(sequences)):
+            yield log_sum(self.log_weights[..., step, :, None, None] + laws, axis=-3)
+
+    def finite_state(self) -> FiniteStatePolicy | None:
+        table = self.policies.finite_state()
+        if not table:
+            return None
+        by_policy = self.log_weights.swapaxes(-1, -2)[..., None, None] + table.log_table
+        return FiniteStatePolicy(table.automaton, log_sum(by_policy, axis=-4))
+
+
+class SequenceMixture(Mixture):
+    """P(S) = sum over the class of `weights[..., j]` * P_j(S). The prefix therefore updates the weights."""
+
+    def __init__(self, policies: PolicyClass, log_weights: Floats) -> None:
+        super().__init__(policies, log_weights, log_weights.shape[:-1])
+
+    def laws(self, sequences: Integers) -> Iterator[Floats]:
+        belief = self.log_weights[..., None]
+        for step, laws in enumerate(self.policies.laws(sequences)):
+            yield log_sum(belief[..., None] + laws, axis=-3)
+            belief = bayes_update(belief, chosen(laws, sequences[:, step]), axis=-2)
+
+
+def share(log_weights: Floats, alpha: float, axis: int = -1) -> Floats:
+    """(1 - alpha) * weights + alpha * uniform. The matrix is symmetric, so backward messages take the same step."""
+    spread = log_sum(log_weights, axis, keepdims=True) + log(alpha / log_weights.shape[axis])
+    return np.logaddexp(log(1 - alpha) + log_weights, spread)
+
+
+class SwitchingMixture(Policy):
+    """The mean of T posteriors over all N^H paths, under the Markov prior of `share`.
+
+    Posterior t has seen `losses[..., t, h, j]`. It is a Markov chain over the steps, so a backward pass stores what the
+    data say about later steps, and the forward pass in `laws` adds the earlier steps and the prefix.
+    """
+
+    def __init__(self, policies: PolicyClass, losses: Floats, alpha: float) -> None:
+        super().__init__(policies.horizon, policies.tokens, losses.shape[:-3])
+        self.policies, self.alpha = policies, alpha
+        later = np.zeros_like(losses)
+        for step in reversed(range(self.horizon - 1)):
+            later[..., step, :] = share(later[..., step + 1, :] - losses[..., step + 1, :], alpha)
+        self.log_evidence = log_sum(later[..., 0, :] - losses[..., 0, :]) - np.log(len(policies))
+        possible = self.log_evidence[..., None, None] > -np.inf
+        self._losses, self._later = np.where(possible, losses, 0.0), np.where(possible, later, 0.0)
+
+    def laws(self, sequences: Integers) -> Iterator[Floats]:
+        # `earlier` has axes [..., t, j, i]. Dividing by the evidence gives each posterior the same total weight.
+        earlier = -np.where(self.log_evidence > -np.inf, self.log_evidence, 0.0)[..., None, None]
+        for step, laws in enumerate(self.policies.laws(sequences)):
+            earlier = earlier - self._losses[..., step, :, None]
+            belief = log_sum(earlier + self._later[..., step, :, None], axis=-3)
+            belief = bayes_update(np.full((len(self.policies), 1), -np.log(len(self.policies))), belief, axis=-2)
+            yield log_sum(belief[..., None] + laws, axis=-3)
+            earlier = share(earlier + chosen(laws, sequences[:, step]), self.alpha, axis=-2)
