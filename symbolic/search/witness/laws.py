@@ -1,0 +1,61 @@
+"""A moment claim, restricted to laws on a few atoms, is a scalar claim about the atoms and their probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ...kernel.claims import Claim, Relation, Witness
+from ...kernel.terms import Term, call, total, var
+from .tidy import NAUGHT, UNIT, tidy
+
+
+def averaged(term: Term, atoms: Sequence[Mapping[str, Term]], probs: Sequence[Term]) -> Term:
+    """The term with each expectation and variance written out under a law."""
+    if not term.args:
+        return term
+    args = [averaged(arg, atoms, probs) for arg in term.args]
+    if term.op not in ("E", "Var"):
+        return call(term.op, *args)
+
+    def mean(inner: Term) -> Term:
+        return total([prob * inner.substitute(atom) for atom, prob in zip(atoms, probs, strict=True)])
+
+    return mean(args[0]) if term.op == "E" else mean(args[0] ** 2) - mean(args[0]) ** 2
+
+
+class Laws:
+    """The laws on `count` atoms. `claim` is the scalar claim, and `weights` names its free probabilities."""
+
+    def __init__(self, claim: Claim, count: int) -> None:
+        self._parameters = sorted(claim.variables - claim.random)
+        prefix = "_" * max(map(len, claim.variables))  # longer than any name of the claim's own
+        random = sorted(claim.random & claim.variables)
+        self._atoms = [{name: var(f"{prefix}{name}_{index}") for name in random} for index in range(count)]
+        self.weights = [f"{prefix}{index}" for index in range(count - 1)]
+        free = [var(name) for name in self.weights]
+        self._probs = [*free, UNIT - total(free)] if free else [UNIT]
+        given = [Relation(prob, ">", NAUGHT) for prob in self._probs if free]
+        given += [Relation(prob, "<", UNIT) for prob in free]
+        means = {old.left: old.right for old in claim.given if old.op == "==" and old.left.op == "E"}
+        for hypothesis in claim.given:
+            given += self._instances(Relation(_centred(hypothesis.left, means), hypothesis.op, hypothesis.right))
+        integers = [atom[name].name for atom in self._atoms for name in claim.integers & atom.keys()]
+        self.claim = Claim(self._instances(claim.goal)[0], tuple(given), claim.integers.union(integers))
+
+    def _instances(self, relation: Relation) -> list[Relation]:
+        """The relation at each atom, or just once if it speaks only of averages."""
+        left, right = (averaged(side, self._atoms, self._probs) for side in (relation.left, relation.right))
+        relation = Relation(left, relation.op, right)
+        bare = relation.variables & self._atoms[0].keys()
+        return [relation.substitute(atom) for atom in self._atoms] if bare else [relation]
+
+    def witness(self, values: Mapping[str, Term]) -> Witness:
+        atoms = tuple({name: values[atom[name].name] for name in atom} for atom in self._atoms)
+        probs = tuple(tidy(prob.substitute(values)) for prob in self._probs)
+        return Witness({name: values[name] for name in self._parameters}, atoms, probs)
+
+
+def _centred(term: Term, means: Mapping[Term, Term]) -> Term:
+    """A variance whose mean is given, as an expectation: that is linear in the probabilities."""
+    mean = means.get(call("E", *term.args)) if term.op == "Var" else None
+    return term if mean is None else call("E", (term.args[0] - mean) ** 2)

@@ -1,0 +1,162 @@
+"""Hunts for a point at which a scalar claim fails: first among simple numbers, then by descent from many starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, product
+from random import Random
+
+from flint import arb, ctx
+
+from ...kernel.claims import Relation
+from ...kernel.terms import Term, call, number
+from .balls import INFINITY, ZERO
+from .chart import HIGH, LOW, Atlas, Axis, Chart, Pick
+from .landscape import Landscape, Outcome, Sample, scales
+from .numerals import PLAINEST
+from .simplest import Values, exact, is_short, pinned, touches
+from .tidy import NAUGHT, rational, size
+
+# A hunt yields exact values for the kernel to judge, and None whenever it can be paused.
+Finds = Iterator[Values | None]
+ROUNDS, GLANCE, BATCH = 60, 40, 120
+SPREADS = (1, 1, 2, 2, 4, 8, 20, 60)
+REMOTE = [call("exp", number(10) ** power * sign) for power in (3, 5, 10, 100) for sign in (1, -1)]
+
+
+class Hunt:
+    def __init__(self, atlas: Atlas, goal: Relation) -> None:
+        self.atlas, self.goal = atlas, goal
+        self._random = Random(0)
+        self._landscapes: dict[tuple[int, int], Landscape] = {}
+
+    @property
+    def slack(self) -> arb:
+        return min((landscape.slack for landscape in self._landscapes.values()), default=INFINITY)
+
+    def glance(self, count: int = GLANCE) -> Finds:
+        """Try the simplest points."""
+        landscape = self._landscape(0, -1)
+        for picks in islice(self._simple(landscape.chart), count):
+            yield from self._offer(landscape, landscape.at(picks, loose=True))
+
+    def pursue(self, rounds: range = range(ROUNDS)) -> Finds:
+        """Each round samples the domain and descends from the best samples, in another chart or at another scale."""
+        for turn in rounds if self.atlas.claim.variables else ():
+            variant = turn // 2 % 6
+            landscape = self._landscape(variant, turn % len(self._scales))
+            samples = []
+            for picks in self._batch(landscape.chart, turn):
+                samples.append(landscape.at(picks, loose=True))
+                yield from self._offer(landscape, samples[-1])
+            for start in self._starts(samples, turn):
+                end = yield from landscape.descend(start)
+                if end.outcome is not Outcome.BROKEN and touches(end) and self._may_touch:
+                    end = yield from pinned(landscape, end)
+                yield from self._offer(landscape, end)
+            if turn == 3:
+                yield from self._faces()
+
+    @cached_property
+    def _scales(self) -> list[Term]:
+        return scales(self.goal)
+
+    @property
+    def _may_touch(self) -> bool:
+        return self.goal.op in ("<", ">", "!=")
+
+    @cached_property
+    def _numbers(self) -> list[Fraction]:
+        """The numbers that the claim mentions."""
+        relations = (self.goal, *self.atlas.claim.given)
+        nodes = (node for relation in relations for side in (relation.left, relation.right) for node in side.subterms())
+        return list(dict.fromkeys(value for node in nodes if (value := rational(node))))
+
+    def _landscape(self, variant: int, scale: int) -> Landscape:
+        if (variant, scale) not in self._landscapes:
+            unit = self._scales[scale : scale + 1] if scale >= 0 else []
+            self._landscapes[variant, scale] = Landscape(self.atlas[variant], self.goal, *unit)
+        return self._landscapes[variant, scale]
+
+    def _offer(self, landscape: Landscape, sample: Sample) -> Finds:
+        """Yield exact values if the sample is a failure, and stays one under a closer look."""
+        if landscape.fails(sample) and sample.outcome is not Outcome.BROKEN:
+            with ctx.workprec(8 * ctx.prec):
+                sample = landscape.at(sample.place.picks)
+        if landscape.fails(sample) and (values := exact(landscape, sample)) is not None:
+            found = [values]
+            if sample.outcome is Outcome.BROKEN and not is_short(values) and 1 < len(landscape.chart.axes) < 7:
+                other = exact(landscape, (yield from pinned(landscape, sample)))
+                found += [other] if other else []
+            yield from sorted(found, key=lambda values: sum(map(size, values.values())))
+        yield None
+
+    def _faces(self) -> Finds:
+        """Look where the sides are equal, and on the kinks of the goal, by solving for a variable."""
+        goal = self.goal
+        faces = [Relation(goal.left, "==", goal.right)] if self._may_touch else []
+        for node in (goal.left - goal.right).subterms():
+            if node.variables and node.op in ("abs", "min", "max"):
+                faces.append(Relation(node.args[0], "==", node.args[1] if node.args[1:] else NAUGHT))
+        for face in list(dict.fromkeys(faces))[:6]:
+            hunt = Hunt(self.atlas.within(face), goal)
+            if len(hunt.atlas[0].solved) > len(self.atlas[0].solved):
+                yield from hunt.glance()
+                yield from hunt.pursue(range(3))
+
+    def _simple(self, chart: Chart) -> Iterator[Sequence[Pick]]:
+        """Corners and small numbers: all their combinations if those are few, and otherwise a selection."""
+        menus = [_menu(axis) for axis in chart.axes]
+        if len(menus) < 3:
+            places = sorted(product(*(range(len(menu)) for menu in menus)), key=lambda place: max(place, default=0))
+            yield from ([menu[index] for menu, index in zip(menus, place, strict=True)] for place in places)
+            return
+        yield from ([pick] * len(menus) for pick in (Fraction(1), LOW, HIGH, Fraction(0), Fraction(1, 2), Fraction(2)))
+        while True:
+            yield [menu[int(len(menu) * self._random.random() ** 2)] for menu in menus]
+
+    def _batch(self, chart: Chart, turn: int) -> Iterator[Sequence[Pick]]:
+        axes, random = chart.axes, self._random
+        if not axes:
+            yield []
+            return
+        if len(axes) == 1 and axes[0].integer:
+            first = max(axes[0].range[0], -BATCH // 2)
+            yield from ([Fraction(int(min(first, 1e300)) + turn * BATCH + step)] for step in range(BATCH))
+        menus = [_menu(axis) for axis in axes]
+        for _ in range(BATCH):
+            spread, exactness = random.choice(SPREADS), random.choice((0, 0, 0.3, 0.7, 1))
+            shared = random.choice(
+                [*PLAINEST[:5], *self._numbers, Fraction(random.randint(1, 24), random.randint(1, 12))]
+            )
+            picks: list[Pick] = []
+            for menu in menus:
+                kind = random.random()
+                if random.random() >= exactness:
+                    picks.append(arb(random.gauss(0, spread)))
+                elif kind < 0.55:
+                    picks.append(random.choice(menu if kind < 0.3 else (LOW, HIGH)))
+                elif kind < 0.97 or turn < 2:
+                    offset = Fraction(random.choice((-1, 1)), 10 ** random.choice((1, 2, 4, 8, 16, 32)))
+                    picks.append(shared + offset if kind > 0.8 else shared)
+                else:
+                    picks.append(random.choice(REMOTE))
+            yield picks
+
+    def _starts(self, samples: list[Sample], turn: int) -> list[Sample]:
+        """The best sample, which is often far out, and the best of a few that are central."""
+        scored = [sample for sample in samples if sample.score.is_finite() and sample.place.picks]
+        central = [sample for sample in scored if all(abs(place) < 4 for place in sample.place.coordinates())]
+        groups = [central[: 4 if turn % 3 == 2 else None], scored[: 10 if turn % 2 else None]]
+        return [min(group, key=lambda sample: sample.score) for group in groups if group]
+
+
+def _menu(axis: Axis) -> list[Pick]:
+    """The ends of an axis and the plain numbers on it, those that are exact first."""
+    low, high = axis.range
+    numbers = [
+        value for value in PLAINEST if low < float(value) < high and not (axis.integer and value.denominator > 1)
+    ]
+    return [*numbers[:2], LOW, HIGH, ZERO, *numbers[2:]]
