@@ -1,1 +1,94 @@
-"""Estimation-to-Decisions."""
+"""Model-Free Reinforcement Learning with the Decision-Estimation Coefficient (Foster et al., NeurIPS 2023)."""
+
+from .algorithms import Run, e2d, fresh_draws, interact, one_draw, optimistic_e2d, posterior_sampling
+from .coefficients import (
+    dec,
+    dec_payoff,
+    exact_payoff,
+    optimistic_dec,
+    optimistic_payoff,
+    randomized_dec,
+    randomized_payoff,
+    search_supremum,
+)
+from .divergences import bilinear, hellinger, squared, squared_bellman, tabulated
+from .estimators import (
+    LossEstimator,
+    bellman_two_timescale,
+    bilinear_learning_rate,
+    exponential_weights,
+    mismatch_weights,
+    optimistic_bilinear,
+    posterior,
+    squared_loss_weights,
+    two_timescale,
+)
+from .games import Solution, certify, solve_game
+from .instances import cancellation_bandit, combination_lock, revealing_tree
+from .mdps import Episodes, deterministic_mdp, mdp_class, tabular_mdp
+from .models import bernoulli_bandits, deterministic_bandits, finite_class
+from .value_functions import (
+    bellman_residual,
+    check_bilinear,
+    check_complete,
+    completion,
+    greedy_policies,
+    importance_weighted_residual,
+    optimal_q_index,
+    switched_policies,
+    uniform_policies,
+)
+
+__all__ = [
+    "Episodes",
+    "LossEstimator",
+    "Run",
+    "Solution",
+    "bellman_residual",
+    "bellman_two_timescale",
+    "bernoulli_bandits",
+    "bilinear",
+    "bilinear_learning_rate",
+    "cancellation_bandit",
+    "certify",
+    "check_bilinear",
+    "check_complete",
+    "combination_lock",
+    "completion",
+    "dec",
+    "dec_payoff",
+    "deterministic_bandits",
+    "deterministic_mdp",
+    "e2d",
+    "exact_payoff",
+    "exponential_weights",
+    "finite_class",
+    "fresh_draws",
+    "greedy_policies",
+    "hellinger",
+    "importance_weighted_residual",
+    "interact",
+    "mdp_class",
+    "mismatch_weights",
+    "one_draw",
+    "optimal_q_index",
+    "optimistic_bilinear",
+    "optimistic_dec",
+    "optimistic_e2d",
+    "optimistic_payoff",
+    "posterior",
+    "posterior_sampling",
+    "randomized_dec",
+    "randomized_payoff",
+    "revealing_tree",
+    "search_supremum",
+    "solve_game",
+    "squared",
+    "squared_bellman",
+    "squared_loss_weights",
+    "switched_policies",
+    "tabular_mdp",
+    "tabulated",
+    "two_timescale",
+    "uniform_policies",
+]
