@@ -51,6 +51,8 @@ class Claim:
     def __post_init__(self) -> None:
         require(all(hypothesis.op != "<~" for hypothesis in self.given), "a hypothesis cannot be a rate (<~)")
         require(all(name.isidentifier() for name in self.variables), "a variable's name must be an identifier")
+        require(self.variables.isdisjoint(("e", "pi")), "e and pi are constants, and cannot name a variable")
+        require(isinstance(self.given, tuple) and isinstance(self.integers | self.random, frozenset), "malformed claim")
         require(not (self.minimize and self.maximize), "a claim can minimize or maximize, not both")
         if self.constant is not None:
             require(self.constant in self.variables, f"the constant {self.constant} does not occur in the claim")
@@ -100,7 +102,7 @@ class Witness:
 
     A value may mention `t`, an integer that tends to infinity: the witness is then a path, and must do its job for
     all large t. Against a constant claim, it may also mention the constant and the parameters of the bounds, and
-    `lemmas` are proved relations among those that help to read off signs.
+    `lemmas` are proved relations among those parameters that help to read off signs.
     """
 
     values: Mapping[str, Term] = field(default_factory=dict)

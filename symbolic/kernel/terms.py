@@ -39,6 +39,7 @@ class Term:
         require(self.op in ARITY, f"unknown operation {self.op!r}")
         arity = ARITY[self.op]
         require(len(self.args) == arity if arity is not None else len(self.args) > 1, f"wrong arity for {self.op}")
+        require(self.value >= 0 and bool(self.name) == (self.op == "var"), "malformed number or variable")
         names = frozenset([self.name] if self.op == "var" else ()).union(*(arg.variables for arg in self.args))
         object.__setattr__(self, "variables", names)
 

@@ -1,0 +1,78 @@
+"""The one place where a verdict is made."""
+
+from __future__ import annotations
+
+from .claim_rules import hypotheses_of
+from .claims import ABSURD, Certificate, Claim, Relation
+from .context import Context
+from .replay import replay
+from .terms import Rejected, require, var
+from .witnesses import confirm_domain, confirm_refutation, confirm_undefined
+
+
+class Judgement:
+    """A certificate that the kernel has accepted. Making one is checking it."""
+
+    __slots__ = ("_certificate",)
+
+    def __init__(self, certificate: Certificate) -> None:
+        try:
+            confirm(certificate)
+        except RecursionError:
+            raise Rejected("the certificate is nested too deeply") from None
+        self._certificate = certificate
+
+    @property
+    def certificate(self) -> Certificate:
+        return self._certificate
+
+    @property
+    def verdict(self) -> str:
+        return self._certificate.verdict
+
+
+def check(certificate: Certificate) -> Judgement:
+    return Judgement(certificate)
+
+
+def confirm(certificate: Certificate) -> None:
+    claim, verdict, witness = certificate.claim, certificate.verdict, certificate.witness
+    if claim.constant and verdict == "proved":
+        return confirm_best_constant(certificate)
+    require(certificate.holds_at is None and certificate.fails_beyond is None, "only a best constant has bounds")
+    if verdict == "vacuous":
+        return replay(Claim(ABSURD, claim.given, claim.integers, claim.random), certificate.proof)
+    require(claim.constant is None, f"a constant claim cannot be {verdict}")
+    if verdict == "proved":
+        replay(claim, certificate.proof)
+        return confirm_domain(claim, witness) if witness else None
+    if witness is None or verdict not in ("refuted", "undefined"):
+        raise Rejected("expected a known verdict, and a witness for it")
+    return confirm_refutation(claim, witness, Context()) if verdict == "refuted" else confirm_undefined(claim, witness)
+
+
+def confirm_best_constant(certificate: Certificate) -> None:
+    """The claim holds at one bound, and fails at every constant beyond the other.
+
+    The bounds may be functions of some of the claim's variables. The witness must then work for all values of these
+    parameters that meet the hypotheses which mention nothing else.
+    """
+    claim, witness = certificate.claim, certificate.witness
+    holds_at, fails_beyond, name = certificate.holds_at, certificate.fails_beyond, str(claim.constant)
+    if witness is None or holds_at is None or fails_beyond is None:
+        raise Rejected("a best constant needs two bounds and a witness")
+    parameters = holds_at.variables | fails_beyond.variables
+    require(parameters <= claim.variables - claim.random - {name}, "a bound can only mention fixed variables")
+    replay(claim.at_constant(holds_at), certificate.proof)
+
+    beyond = Relation(var(name), "<" if claim.minimize else ">", fails_beyond)
+    region = Claim(ABSURD, tuple(h for h in claim.given if h.variables <= parameters), claim.integers & parameters)
+    for lemma, proof in witness.lemmas:
+        require(lemma.variables <= parameters, "a lemma of the witness can only mention the parameters")
+        replay(region.with_goal(lemma), proof)
+        region = region.assuming(lemma)
+    reader = hypotheses_of(region)
+    reader(holds_at)
+    reader.assume(reader.fact(beyond))
+    require(all(need.evident for need in reader.needs), "a bound is not evidently defined")
+    confirm_refutation(claim, witness, reader.context, parameters | {name})
