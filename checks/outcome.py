@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lemmacheck.symbolic.result import Result
@@ -23,11 +23,16 @@ class Trial:
     name: str
     count: int = 0  # instances that met the hypotheses
     discarded: int = 0
-    ratio: float | None = None  # the largest value / bound, among positive bounds
+    ratio: float | None = None  # the largest value / bound
     slack: float | None = None  # the smallest bound - value
     failure: str = ""  # why it did not pass
     instance: str = ""  # the shrunk instance that it failed on
+    link: int = 0  # the index of the link that failed
     refutation: Result | None = None  # the kernel's confirmation of the failure
+
+    @property
+    def failure_text(self) -> str:
+        return f"property {self.name}: {self.failure}" + f", on {self.instance}" * bool(self.instance)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Link:
 
     verdict: str
     result: Result
+    assumes: tuple[str, ...] = ()
+    cause: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,12 @@ class Outcome:
     @property
     def stands(self) -> bool:
         return self.verdict in STANDING
+
+    def of_link(self, index: int) -> Outcome:
+        """One link of a chain, as if it stood alone."""
+        whole, link, only = self.statement, self.links[index], slice(index, index + 1)
+        part = replace(whole, id=f"{whole.id}#{index + 1}", claims=whole.claims[only], doubts=whole.doubts[only])
+        return Outcome(self.paper, part, link.verdict, link.result.seconds, (link,), link.assumes, cause=link.cause)
 
     @property
     def status(self) -> int:

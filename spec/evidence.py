@@ -26,6 +26,7 @@ class Enumeration:
 
     values: Mapping[str, Any]
     probs: Any
+    law: Law | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Simulation:
     """Independent runs of an experiment, for a statement with a `probability`: entry i comes from run i."""
 
     values: Mapping[str, Any]
+    law: Law | None = None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a report shows beside a statement. An exhibit never changes a verdict."""
+"""What a report shows beside a statement."""
 
 from __future__ import annotations
 

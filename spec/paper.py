@@ -50,7 +50,6 @@ class Details(TypedDict, total=False):
     repair: str
     derivation: Derivation | Callable[[], Derivation]
     place: str
-    readings: Iterable[str]
 
 
 class Paper:
@@ -106,6 +105,10 @@ class Paper:
 
         def attach(measure: Function) -> Function:
             for id in ids:
+                if any(claim.kind in ("rate", "constant") for claim in self[id].claims):
+                    raise _error(
+                        self[id], "no instance can break an unnamed constant; test a bound with an explicit one"
+                    )
                 self._with_formula(id).properties.append(Property(measure, instances, examples, (*pinned,), tolerance))
             return measure
 
@@ -185,12 +188,22 @@ class Paper:
             raise _error(self[id], "evidence needs a formula to evaluate, and this statement has none")
         return self[id]
 
+    def _inherited_random(self, details: Details) -> list[str]:
+        """A variable that stands for itself in an earlier statement that is used stays random."""
+        return [
+            name
+            for used in _uses(details)
+            if (source := self.statements.get(used.id) or self.statements.get(used.id.rpartition("#")[0]))
+            for claim in source.claims
+            for name in claim.random.difference(used.substitution)
+        ]
+
     def _add(self, id: str, kind: str, formula: Formula, details: Details, **fields: Any) -> Statement:
         statement = Statement(id, kind, section=self._section, **fields)
         for name in ("title", "note", "erratum", "repair", "derivation", "place"):
             setattr(statement, name, details.get(name, getattr(statement, name)))
         try:
-            _read_into(statement, formula, details)
+            _read_into(statement, formula, details, self._inherited_random(details))
         except BadInput as error:
             raise _error(statement, error) from None
         return self.add(statement)
@@ -200,7 +213,12 @@ def _error(statement: Statement, cause: object) -> BadInput:
     return BadInput(": ".join(filter(None, (statement.place, statement.id, str(cause)))))
 
 
-def _read_into(statement: Statement, formula: Formula, details: Details) -> None:
+def _uses(details: Details) -> list[Use]:
+    return [Use(used) if isinstance(used, str) else used for used in listed(details.get("uses"))]
+
+
+def _read_into(statement: Statement, formula: Formula, details: Details, random: list[str]) -> None:
+    details = {**details, "random": [*listed(details.get("random")), *random]}
     if strangers := details.keys() - Details.__annotations__.keys():
         raise BadInput(f"unknown argument {min(strangers)}; the choices are {', '.join(Details.__annotations__)}")
     if statement.erratum not in (None, *ERRATA):
@@ -215,10 +233,9 @@ def _read_into(statement: Statement, formula: Formula, details: Details) -> None
         tuple((name, term.substitute(where)) for name, term in hints.substitutions),
         tuple(split.substitute(where) for split in hints.splits),
     )
-    uses = (Use(used) if isinstance(used, str) else used for used in listed(details.get("uses")))
+    uses = _uses(details)
     statement.uses = tuple(Use(u.id, {x: term.substitute(where) for x, term in u.substitution.items()}) for u in uses)
     statement.rests_on = tuple(listed(details.get("rests_on")))
-    statement.readings = tuple(listed(details.get("readings")))
     if "probability" in details:
         statement.probability = as_term(details["probability"]).substitute(where)
     if statement.uses and (statement.kind != "claim" or any(claim.constant for claim in statement.claims)):

@@ -49,7 +49,9 @@ class Statement:
     erratum: str | None = None  # the verdict that it must get
     repair: str | None = None
     place: str = ""  # "file:line"
-    readings: tuple[str, ...] = ()  # what a counterexample takes for granted about the notation
+    places: tuple[str, ...] = ()  # the same for each link
+    fragments: Mapping[str, str] = field(default_factory=dict)  # variables that stand for pieces of LaTeX
+    doubts: tuple[tuple[str, ...], ...] = ()  # for each link, the readings that a witness would rest on
     derivation: Derivation | Callable[[], Derivation] | None = None
     properties: list[Property] = field(default_factory=list)
     counterexamples: list[Counterexample] = field(default_factory=list)

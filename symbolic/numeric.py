@@ -129,7 +129,7 @@ def holds(relation: Relation, values: Values, law: Law | None = None, tolerance:
         true = close if relation.op == "==" else gap > 0
     else:
         true = COMPARE[relation.op](left, right) | (close & (tolerance > 0))
-    return (true | (np.asarray(law.probs) <= 0)).all(axis=-1) if law and any(bare) else np.asarray(true)
+    return np.asarray((true | (np.asarray(law.probs) <= 0)).all(axis=-1) if law and any(bare) else true)
 
 
 def precise(term: Term, values: Values | None = None, law: Law | None = None, digits: int = 50) -> Any:

@@ -31,7 +31,7 @@ def show(subject: Term | Relation | Claim) -> str:
 def _decimal(value: Fraction) -> str:
     places = value.denominator.bit_length() - 1
     scaled = value * 10**places
-    if scaled.denominator != 1:
+    if scaled.denominator != 1 or value < 0:
         return f"({Decimal(value.numerator)}/{Decimal(value.denominator)})"
     digits = str(Decimal(scaled.numerator)).zfill(places + 1)  # str(int) refuses long numbers
     return f"{digits[:-places]}.{digits[-places:].rstrip('0')}" if places else digits

@@ -1,0 +1,166 @@
+"""Assembles a deduction's certificate from the proofs of what it uses. The kernel replays the whole."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from .decide import decide
+from .kernel.claim_rules import constant, lemma
+from .kernel.claims import Certificate, Claim, Relation, Step, Witness
+from .kernel.terms import Rejected, Term, call, number, total, var
+from .kernel.verdicts import check
+from .result import Hints, Result
+from .syntax.printing import show
+
+
+@dataclass(frozen=True)
+class Assumed:
+    """Relations that are taken on trust from the statement `source`."""
+
+    source: str
+    relations: tuple[Relation, ...]
+    probability: Term | None = None
+
+    def substitute(self, values: Mapping[str, Term]) -> Assumed:
+        relations = tuple(relation.substitute(values) for relation in self.relations)
+        return Assumed(self.source, relations, self.probability and self.probability.substitute(values))
+
+
+@dataclass(frozen=True)
+class Premise:
+    """One use of a statement. `proofs` prove its `claims`, if it was proved, with `assumed` among their hypotheses."""
+
+    source: str
+    claims: tuple[Claim, ...]
+    substitution: Mapping[str, Term]
+    proofs: tuple[Result, ...] = ()
+    assumed: tuple[Assumed, ...] = ()
+
+    @property
+    def passed_on(self) -> list[Assumed]:
+        return [assumed.substitute(self.substitution) for assumed in self.assumed]
+
+
+@dataclass(frozen=True)
+class Deduction:
+    """`result` is about the claim with the assumed relations as hypotheses, or else about the `step` that failed."""
+
+    result: Result
+    step: str = ""
+
+
+class _Stuck(Exception):
+    def __init__(self, result: Result, step: str) -> None:
+        self.result, self.step = result, step
+
+
+def assumed_by(premises: Sequence[Premise]) -> tuple[Assumed, ...]:
+    return tuple(dict.fromkeys(assumed for premise in premises for assumed in premise.passed_on))
+
+
+def deduce(
+    claim: Claim, premises: Sequence[Premise], timeout: float, hints: Hints, probability: Term | None = None
+) -> Deduction:
+    started = time.monotonic()
+    builder = _Builder(claim, premises, started + timeout)
+    try:
+        builder.check_side_conditions()
+        builder.check_union_bound(probability)
+        deduction = Deduction(builder.prove(hints))
+    except _Stuck as stuck:
+        deduction = Deduction(stuck.result, stuck.step)
+    except Rejected as error:
+        deduction = Deduction(Result(claim, open_goal=f"the kernel does not accept the deduction: {error}"))
+    return replace(deduction, result=replace(deduction.result, seconds=time.monotonic() - started))
+
+
+class _Builder:
+    def __init__(self, claim: Claim, premises: Sequence[Premise], deadline: float) -> None:
+        self.claim, self.premises, self.deadline = claim, premises, deadline
+        self.assumed = assumed_by(premises)
+        self.full = claim.assuming(*dict.fromkeys(r for assumed in self.assumed for r in assumed.relations))
+
+    def decide(self, claim: Claim, hints: Hints) -> Result:
+        return decide(claim, max(self.deadline - time.monotonic(), 0), hints)
+
+    def establish(self, claim: Claim, step: str) -> Certificate:
+        result = self.decide(claim, Hints())
+        if result.judgement is None or result.verdict != "proved":
+            raise _Stuck(result, step)
+        return result.judgement.certificate
+
+    def check_side_conditions(self) -> None:
+        """What is assumed holds only under its own hypotheses, so these must be met without its help."""
+        known = self.claim
+        for premise in self.premises:
+            if premise.assumed:
+                for condition in self._conditions(premise):
+                    if condition not in known.given:
+                        self.establish(known.with_goal(condition), f"{premise.source} needs {show(condition)}")
+            conclusions = [used.goal.substitute(premise.substitution) for used in premise.claims]
+            passed = [relation for assumed in premise.passed_on for relation in assumed.relations]
+            known = known.assuming(*dict.fromkeys(r for r in (*passed, *conclusions) if r.op != "<~"))
+
+    def _conditions(self, premise: Premise) -> list[Relation]:
+        used = premise.claims[0]
+        conditions = [hypothesis.substitute(premise.substitution) for hypothesis in used.given]
+        for name in sorted({name for link in premise.claims for name in link.variables}):
+            value = premise.substitution.get(name, var(name))
+            if used.random and (name in used.random) == value.unaveraged().isdisjoint(self.claim.random):
+                raise Rejected(f"{name} in {premise.source} and {show(value)} here must both be random, or neither")
+            if name in used.integers and value.name not in self.claim.integers:
+                conditions.append(Relation(call("floor", value), "==", value))
+        return conditions
+
+    def check_union_bound(self, probability: Term | None) -> None:
+        if failures := [number(1) - assumed.probability for assumed in self.assumed if assumed.probability]:
+            bound = Relation(total(failures), "<=", number(1) - probability if probability else number(0))
+            self.establish(self.claim.with_goal(bound), f"the union bound needs {show(bound)}")
+
+    def prove(self, hints: Hints) -> Result:
+        known = self.full
+        lemmas: list[Step] = []  # each still lacks its last premise
+        try:
+            for premise in self.premises:
+                for proved in premise.proofs:
+                    used = _explicit(proved)
+                    values = {x: term for x, term in premise.substitution.items() if x in used.claim.variables}
+                    _, *needs, known = lemma(known, used.claim, values)
+                    met = [self.establish(need, f"{premise.source} needs {show(need.goal)}").proof for need in needs]
+                    lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
+            last = self.decide(known, hints)
+        except _Stuck as stuck:
+            if stuck.result.verdict != "vacuous":
+                raise
+            last = stuck.result
+        if last.judgement is None or last.verdict not in ("proved", "vacuous"):
+            return last
+        certificate = last.judgement.certificate
+        proof = certificate.proof
+        for step in reversed(lemmas):
+            proof = replace(step, premises=(*step.premises, proof))
+        point = certificate.witness and _restrict(certificate.witness, self.full)
+        if self.assumed and last.verdict == "proved" and point is None:
+            return Result(
+                self.full, open_goal="no point was found that meets all its assumptions, so they may conflict"
+            )
+        return replace(last, claim=self.full, judgement=check(Certificate(self.full, last.verdict, proof, point)))
+
+
+def _explicit(proved: Result) -> Certificate:
+    """A rate or a best constant is used as the ordinary claim at its certified constant."""
+    assert proved.judgement
+    certificate = proved.judgement.certificate
+    claim, proof = certificate.claim, certificate.proof
+    if certificate.holds_at:
+        return replace(certificate, claim=claim.at_constant(certificate.holds_at))
+    if proof and proof.rule == "constant":
+        return replace(certificate, claim=constant(claim, *proof.arguments)[-1], proof=proof.premises[-1])
+    return certificate
+
+
+def _restrict(witness: Witness, claim: Claim) -> Witness:
+    values, *atoms = ({x: p[x] for x in p if x in claim.variables} for p in (witness.values, *witness.atoms))
+    return Witness(values, tuple(atoms), witness.probs) if claim.kind == "moment" else Witness(values)
