@@ -1,0 +1,1 @@
+"""The joint-KL paper with its evidence attached."""

@@ -1,0 +1,254 @@
+"""Theorems 3.3 and A.2, and the remarks on the posterior."""
+
+from lemmacheck.spec import Paper, use
+from lemmacheck.spec.statement import Use
+
+from ..derivations import BERNSTEIN
+from .erm import LINEAR, ORACLE_BOUND, oracle_on_sequences
+from .notation import CONFIDENCE, HIDDEN, SIZES
+
+STEP_LINEAR = {"B": "G", "C": BERNSTEIN.linear}
+STEP_BOUND = "(1 + eps)*mu_star + 4*(1 + 1/eps)*H*C*log(H*(N + 1)/delta)/n"
+PRINTED_BOUND = "mu_star + logs*H*G*(log(N) + log(1/delta))/n"
+ANY_EPS = [*CONFIDENCE, "eps > 0"]
+
+
+def state(paper: Paper) -> None:
+    in_sample(paper)
+    generalisation(paper)
+    theorems(paper)
+    averaged(paper)
+    remarks(paper)
+
+
+def oracle_on_steps(cost: str) -> list[Use]:
+    """The oracle inequality for the log ratio at a random step, when the fits differ by at most `cost`/n."""
+    return [
+        use("convexity"),
+        use("step-log-ratio"),
+        use("step-log-ratio", Y="Z", mu="mu_star"),
+        use(
+            "oracle-inequality",
+            B="G",
+            k="H*N",
+            j="H",
+            L="log(H*(N + 1)/delta)",
+            fit="fit/H",
+            fit_star="fit_star/H",
+            gamma=f"({cost})/(H*n)",
+        ),
+    ]
+
+
+def in_sample(paper: Paper) -> None:
+    paper.section(
+        "The posterior on its own sample",
+        "`loss` is the predictor's log loss on the sample that it was trained on, and `loss_pi` is that of a policy. "
+        "`fit` and `fit_star` are the corresponding mean log ratios to the truth.",
+    )
+    paper.result(
+        "eq-15",
+        "loss <= loss_pi + log(N)",
+        given="N >= 1",
+        note="This is for one step. Mixability concerns the sequential predictor, but the bound holds for the final "
+        "posterior too, by Jensen's inequality and posterior-fit.",
+    )
+    paper.assumption("eq-16", "fit <= fit_r + H*log(N)/n", given=SIZES[:3], rests_on="eq-15")
+    paper.claim(
+        "eq-17",
+        "fit <= fit_star + H*r + H*log(N)/n",
+        given=SIZES[:3],
+        uses=["eq-16", use("eq-5-repaired", mu="fit_star", mu_r="fit_r")],
+    )
+
+
+def generalisation(paper: Paper) -> None:
+    paper.section("From the sample to the KL")
+    paper.result(
+        "fast-concentration",
+        "abs(fit - mu) <~ logs*H*G*log(1/delta)/n",
+        given=[*CONFIDENCE, HIDDEN],
+        probability="1 - delta",
+        erratum="refuted",
+        repair="eq-6-repaired",
+        note="A sample mean deviates by the order of `1/sqrt(n)`. The predictor also depends on the sample.",
+    )
+    paper.claim(
+        "deviation-rate",
+        "G*sqrt(L/n) <~ G*L*n^(1/4)/n",
+        given=["G > 0", "L >= 1", "n >= 1"],
+        erratum="refuted",
+        title="No power of the logarithm turns Bernstein's deviation into a fast rate",
+    )
+    paper.claim(
+        "deviation-rate-repaired",
+        "sqrt((B + 2)*mu*L/n) <= eps*mu + (B + 2)*L/(4*eps*n)",
+        given=["B > 0", "mu >= 0", "L > 0", "n >= 1", "eps > 0"],
+        note="A fast rate costs a factor `1 + eps` on the approximation error.",
+    )
+    paper.result(
+        "expected-fit",
+        "mean_fit == risk",
+        erratum="refuted",
+        repair="averaged-per-step-posterior",
+        note="The proofs of Theorems A.2 and A.3 take the expectation of the final posterior's fit to be its KL.",
+    )
+    paper.result(
+        "leading-constant-one",
+        "KL - mu_star <~ H*log(N)/n + logs*H*G*log(1/delta)/n",
+        given=[*CONFIDENCE, HIDDEN],
+        probability="1 - delta",
+        rests_on=["eq-17", "fast-concentration", "expected-fit"],
+        erratum="refuted",
+        repair="theorem-3.3-repaired",
+        note="This is the last display of the proof of Theorem A.2, for a finite class.",
+    )
+    absorbed = ["H >= 1", "G > 0", "L >= 1", "n >= 1"]
+    paper.claim("absorb-constants", "H*L/n <~ H*G*L/n", given=absorbed, erratum="refuted")
+    paper.claim("absorb-constants-repaired", "H*L/n + H*G*L/n <= H*(G + 2)*L/n", given=absorbed)
+    paper.unchecked(
+        "unstated-assumption",
+        reason="Theorems A.2 and A.3 use Assumption 1 without stating it, which is no formula to check. "
+        "They are read with it, since nothing else defines G.",
+    )
+
+
+def theorems(paper: Paper) -> None:
+    paper.section("Theorems 3.3 and A.2")
+    steps = ["leading-constant-one", "absorb-constants"]
+    paper.result(
+        "theorem-3.3",
+        f"KL <~ {PRINTED_BOUND}",
+        given=[*CONFIDENCE, HIDDEN],
+        probability="1 - delta",
+        rests_on=steps,
+        erratum="refuted",
+        title="The per-step posterior",
+        note="It fails as `G` tends to 0, and holds when `G` is bounded below.",
+    )
+    paper.claim(
+        "theorem-3.3-repaired",
+        f"KL <= {STEP_BOUND} + 2*H*log(N)/n",
+        given=ANY_EPS,
+        where=STEP_LINEAR,
+        probability="1 - delta",
+        uses=[use("posterior-fit", cost="H*log(N)"), *oracle_on_steps("H*log(N)")],
+        note="`G + 2` takes the place of `G`. Here `mu_star` may be the least KL in the whole lifted class.",
+    )
+    paper.claim(
+        "theorem-3.3-large-G",
+        "KL <= 2*mu_star + 26*H*G*log(H*(N + 1)/delta)/n",
+        given=[*CONFIDENCE, "G >= 1"],
+        probability="1 - delta",
+        uses=use("theorem-3.3-repaired", eps=1),
+        title="The printed rate, when G is at least 1",
+    )
+    paper.claim(
+        "per-step-erm",
+        f"KL <= {STEP_BOUND}",
+        given=ANY_EPS,
+        where=STEP_LINEAR,
+        probability="1 - delta",
+        uses=["eq-2", *oracle_on_steps("0")],
+        title="Per-step ERM has the same rate",
+    )
+    paper.result(
+        "theorem-A.2",
+        f"KL <~ {PRINTED_BOUND} + H*r",
+        given=[*CONFIDENCE, "r > 0", HIDDEN],
+        probability="1 - delta",
+        rests_on=steps,
+        erratum="refuted",
+        title="The per-step posterior on a cover",
+        note="`N` is the largest size of a step's two-sided cover.",
+    )
+    paper.claim(
+        "theorem-A.2-repaired",
+        f"KL <= {STEP_BOUND} + 2*H*log(N)/n + (1 + eps)*H*r",
+        given=[*ANY_EPS, "r >= 0"],
+        where=STEP_LINEAR,
+        probability="1 - delta",
+        uses=[use("theorem-3.3-repaired", mu_star="mu_r"), use("eq-5-repaired", mu="mu_star")],
+    )
+
+
+def averaged(paper: Paper) -> None:
+    paper.section(
+        "Averaged posteriors",
+        "The mean of the posteriors after 0 to `n` sequences has leading constant 1 in expectation, without "
+        "Assumption 1. `R` is the regret in log loss against a comparator, when `n + 1` sequences are predicted in turn.",
+    )
+    paper.assumption(
+        "mixture-regret",
+        "R <= cost",
+        random="R",
+        title="Mixability",
+        note="The sequential losses add up to the negative log evidence. `cost` is the comparator's negative log prior.",
+    )
+    paper.assumption(
+        "online-to-batch",
+        "risk <= mu_star + E[R]/(n + 1)",
+        given="n >= 0",
+        random="R",
+        rests_on="convexity",
+        note="Each posterior is independent of the next sequence, so its expected log ratio there is its KL.",
+    )
+    for id, cost in [("averaged-joint-posterior", "log(N)"), ("averaged-per-step-posterior", "H*log(N)")]:
+        paper.claim(
+            id,
+            f"risk <= mu_star + {cost}/(n + 1)",
+            given=["n >= 0", "N >= 1"],
+            uses=[use("mixture-regret", cost=cost), "online-to-batch"],
+        )
+
+
+def remarks(paper: Paper) -> None:
+    paper.section("The remarks in Section 3.2 and Appendices A to C")
+    paper.result(
+        "remark-joint-posterior",
+        "KL <~ mu_star + log(N)/n + logs*H*G*log(1/delta)/n",
+        given=[*CONFIDENCE, HIDDEN],
+        probability="1 - delta",
+        rests_on=["fast-concentration", "expected-fit"],
+        erratum="gap",
+        note="The remark that ends Appendix A repeats the argument for Theorem A.2 with one prior on the whole class.",
+    )
+    paper.claim(
+        "remark-joint-posterior-repaired",
+        f"KL <= {ORACLE_BOUND} + 2*log(N)/n",
+        given=ANY_EPS,
+        where=LINEAR,
+        probability="1 - delta",
+        uses=["convexity", use("posterior-fit", cost="log(N)"), *oracle_on_sequences("mu", gamma="log(N)/n")],
+    )
+    paper.result(
+        "joint-posterior-horizon-free",
+        "KL <~ mu_star + logs*log(N/delta)/n",
+        given=[*CONFIDENCE, "G <= 2", HIDDEN],
+        probability="1 - delta",
+        erratum="refuted",
+        repair="averaged-joint-posterior",
+        note="Section 3.2 and Appendices B and C say that the joint posterior's estimation error has no factor `H`. "
+        "That fails with high probability for the final posterior, and holds in expectation for the average.",
+    )
+    paper.result(
+        "mixing-avoids-selection-noise",
+        "risk <= mu_star + log(N)/n",
+        given=["n >= 1", "N >= 1"],
+        erratum="refuted",
+        repair="averaged-joint-posterior",
+        note="This is Appendix C's contrast with Proposition 1, for the final posterior at the rate of (17).",
+    )
+    paper.claim(
+        "erm-bound-no-worse",
+        "erm <= posterior",
+        given=ANY_EPS,
+        where={"erm": paper["theorem-3.1-repaired"].right, "posterior": paper["theorem-3.3-repaired"].right},
+        title="The repaired bound for ERM is at most the one for the per-step posterior",
+        note="So these bounds do not show that the posterior improves on ERM. Both are linear in `H`.",
+    )
+    paper.unchecked(
+        "efficient-algorithms-pay-H",
+        reason="Section 3.2 says that efficient algorithms necessarily pay a factor H. The paper gives no model of "
+        "computation and no argument for it, so there is no step to check.",
+    )
