@@ -18,7 +18,8 @@ Row = dict[str, Any]
 def certificates(outcome: Outcome) -> list[Certificate]:
     """What the kernel accepted about the statement itself: none for a link that is a gap or unknown."""
     decided = (link.result.judgement for link in outcome.links if link.verdict not in ("gap", "unknown"))
-    return [judgement.certificate for judgement in decided if judgement]
+    own = [judgement.certificate for judgement in decided if judgement]
+    return own + [certificate for part in outcome.parts for certificate in certificates(part)]
 
 
 def witness_fields(witness: Witness) -> Row:
@@ -118,7 +119,8 @@ def rows(outcome: Outcome) -> list[Row]:
         }
         for index, link in enumerate(outcome.links)
     ]
-    deciding = next((row for row in links if row["verdict"] == outcome.verdict), {})
+    pieces = links or [rows(part)[-1] for part in outcome.parts]
+    deciding = next((row for row in pieces if row["verdict"] == outcome.verdict), {})
     whole = {
         **(links[0] if len(links) == 1 else {}),
         "id": outcome.id,

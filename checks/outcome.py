@@ -58,6 +58,7 @@ class Outcome:
     cause: str = ""  # why it is a gap, unknown or unchecked, or which instance refutes it
     derivation: Derivation | None = None
     plots: tuple[Plot, ...] = ()
+    parts: tuple[Outcome, ...] = ()  # of a group
 
     @property
     def id(self) -> str:

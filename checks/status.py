@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lemmacheck.spec import Derivation, Paper, Plot, Statement
 from lemmacheck.symbolic.deduce import Assumed, Deduction, Premise, assumed_by
 from lemmacheck.symbolic.kernel.claims import ABSURD, Claim
 from lemmacheck.symbolic.result import Result
 
-from .outcome import FALLEN, Link, Outcome, Trial, worst
+from .outcome import FALLEN, STANDING, Link, Outcome, Trial, worst
 from .workers import Failed, Finished
 
 TOOTHLESS = 1e-3  # a property whose value stays below this share of its bound tests nothing
@@ -79,12 +79,49 @@ def speaks_for_itself(paper: Paper, statement: Statement) -> bool:
 
 
 def conclude(paper: Paper, statement: Statement, findings: Findings, outcomes: Outcomes) -> Outcome:
+    return replace(
+        (_of_group if statement.kind == "group" else _of_statement)(paper, statement, findings, outcomes),
+        derivation=statement.derivation if isinstance(statement.derivation, Derivation) else findings.derivation,
+        plots=tuple(plot for _, plot in sorted(findings.plots.items())),
+    )
+
+
+def _of_group(paper: Paper, statement: Statement, findings: Findings, outcomes: Outcomes) -> Outcome:
+    parts = tuple(_referred(paper, reference, outcomes) for reference in statement.rests_on)
+    verdict = worst([*(part.verdict for part in parts), *["unknown"] * len(findings.errors)])
+    if verdict == "cited" and any(part.stands for part in parts):
+        verdict = worst(["conditional", *(part.verdict for part in parts if part.stands)])
+    counted = [part for part in parts if part.verdict == verdict or verdict in STANDING]
+    assumes = [item for part in counted for item in (*part.assumes, *[part.id] * (part.verdict == "cited" != verdict))]
+    causes = [f"its part {part.id} is {_a(verdict)}" for part in counted if verdict not in STANDING] + findings.errors
+    return Outcome(
+        paper,
+        statement,
+        verdict,
+        findings.seconds,
+        (),
+        (*dict.fromkeys(assumes),),
+        cause="; ".join(causes),
+        parts=parts,
+    )
+
+
+def _a(verdict: str) -> str:
+    return "a gap" if verdict == "gap" else verdict
+
+
+def _referred(paper: Paper, reference: str, outcomes: Outcomes) -> Outcome:
+    source, indices = paper.links(reference)
+    return outcomes[source.id] if reference == source.id else outcomes[source.id].of_link(indices[0])
+
+
+def _of_statement(paper: Paper, statement: Statement, findings: Findings, outcomes: Outcomes) -> Outcome:
     trials = tuple(trial for _, trial in sorted(findings.properties.items()))
     steps = _steps(paper, statement, outcomes)
     assumes = tuple(dict.fromkeys(id for _, _, ids in steps for id in ids))
     free = speaks_for_itself(paper, statement)
     refutations, doubts = _refutations(statement, findings, outcomes, free)
-    broken = [f"it rests on {id}, which is {'a gap' if v == 'gap' else v}" for id, v, _ in steps if v in FALLEN]
+    broken = [f"it rests on {id}, which is {_a(v)}" for id, v, _ in steps if v in FALLEN]
     doubts += [f"it rests on {id}, which is {v}" for id, v, _ in steps if v in ("unknown", "unchecked")]
 
     def settle(index: int, verdict: str, cause: str, result: Result) -> Link:
@@ -120,8 +157,6 @@ def conclude(paper: Paper, statement: Statement, findings: Findings, outcomes: O
         assumed=assumed_by(premises(paper, statement, outcomes)),
         trials=trials,
         cause="; ".join(dict.fromkeys(link.cause for link in deciding if link.cause)),
-        derivation=statement.derivation if isinstance(statement.derivation, Derivation) else findings.derivation,
-        plots=tuple(plot for _, plot in sorted(findings.plots.items())),
     )
 
 
@@ -129,8 +164,7 @@ def _steps(paper: Paper, statement: Statement, outcomes: Outcomes) -> list[tuple
     """For each step of its proof: the id, the verdict, and the assumptions that it brings."""
     steps = []
     for reference in dict.fromkeys((*(used.id for used in statement.uses), *statement.rests_on)):
-        source, indices = paper.links(reference)
-        part = outcomes[source.id] if reference == source.id else outcomes[source.id].links[indices[0]]
+        source, part = paper.links(reference)[0], _referred(paper, reference, outcomes)
         inherited = () if part.verdict in ("refuted", "undefined") else part.assumes
         steps.append((reference, part.verdict, (*inherited, *[source.id] * (part.verdict in ("cited", "tested")))))
     return steps

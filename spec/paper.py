@@ -91,6 +91,12 @@ class Paper:
     def unchecked(self, id: str, formula: Formula = None, *, reason: str, **details: Unpack[Details]) -> Statement:
         return self._add(id, "unchecked", formula, details, reason=reason)
 
+    def group(self, id: str, parts: Iterable[str], **details: Unpack[Details]) -> Statement:
+        """A result in several parts, each a statement with its own hypotheses. It has the worst of their verdicts."""
+        if not (ids := listed(parts)) or "rests_on" in details:
+            raise BadInput(f"{id}: a group has one or more parts, and rests on nothing else")
+        return self._add(id, "group", None, {**details, "rests_on": ids})
+
     def add(self, statement: Statement) -> Statement:
         if statement.id in self.statements:
             first = self.statements[statement.id].place

@@ -35,11 +35,11 @@ class Section:
 @dataclass(eq=False)
 class Statement:
     id: str
-    kind: str  # "claim", "assumption", "result", "cited" or "unchecked"
+    kind: str  # "claim", "assumption", "result", "group", "cited" or "unchecked"
     claims: tuple[Claim, ...] = ()  # one for each link of its formula
     hints: Hints = Hints()
     uses: tuple[Use, ...] = ()
-    rests_on: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()  # of a group, its parts
     probability: Term | None = None
     title: str = ""
     note: str = ""

@@ -129,6 +129,16 @@ def test_an_erratum_must_be_found_so(paper, formula, erratum, status):
     assert exit_status(run(paper)) == status
 
 
+def test_a_group_has_the_worst_verdict_of_its_parts(paper):
+    paper.claim("chain", "0 <= x^2 <= x")
+    groups = {"proved": ["square", "chain#1"], "conditional": ["square", "outside"], "refuted": ["outside", "chain"]}
+    for verdict, parts in groups.items():
+        paper.group(verdict, parts)
+    proved, conditional, refuted = run(paper, groups)
+    assert [found.verdict for found in (proved, conditional, refuted)] == list(groups)
+    assert len(certificates(proved)) == 2 and conditional.assumes == ("outside",) and "witness" in rows(refuted)[0]
+
+
 def test_a_crash_costs_one_statement(paper):
     paper.assumption("crash", "x <= 1")
     attach(paper, "crash", lambda n: os._exit(1))
