@@ -38,6 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
         print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
         return 2
+    except Exception:  # Python's own status for this is 1, which here means "refuted"
+        import traceback
+
+        traceback.print_exc()
+        return 3
 
 
 def _prove(options: argparse.Namespace) -> int:
@@ -87,7 +92,9 @@ class _Version(argparse.Action):
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("lemmacheck", description="Check the steps of a paper's proofs.", epilog=STATUSES)
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version and exit"
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Callable[[argparse.Namespace], int], help: str, timeout: float) -> Callable[..., Any]:

@@ -158,7 +158,7 @@ def _work(paper: Paper, timeout: float, seed: int, task: Task, used: Sequence[Pr
     if deduction.result.verdict in ("refuted", "undefined") and speaks_for_itself(paper, statement):
         # The witness was about the claim and its steps together. A verdict needs one about the claim alone.
         alone = decide(claim, max(timeout - deduction.result.seconds, 0), statement.hints)
-        if alone.verdict in ("refuted", "undefined") and not deduction.step:
+        if alone.verdict in ("refuted", "undefined"):
             return Deduction(alone)
         return replace(deduction, step=deduction.step or "the last step")
     return deduction

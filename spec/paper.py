@@ -172,7 +172,7 @@ class Paper:
                 graph[statement.id] = self.needs(statement)
                 self.repair_of(statement)
                 for used in statement.uses:
-                    self._check_substitution(used)
+                    self._check_use(used)
             except BadInput as error:
                 raise _error(statement, error) from None
         try:
@@ -181,8 +181,10 @@ class Paper:
             cycle = error.args[1][::-1]
             raise _error(self[cycle[0]], f"its proof is a cycle: {' uses '.join(cycle)}") from None
 
-    def _check_substitution(self, used: Use) -> None:
+    def _check_use(self, used: Use) -> None:
         source = self.links(used.id)[0]
+        if source.kind != "claim" and any(claim.kind in ("rate", "constant") for claim in source.claims):
+            raise BadInput(f"{used.id} can be assumed only with an explicit constant; state one, or write `rests_on`")
         known = {name for claim in source.claims for name in claim.variables}
         known |= source.probability.variables if source.probability else set()
         # A deduction also passes on the variables of its assumptions.

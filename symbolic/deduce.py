@@ -73,7 +73,8 @@ def deduce(
         deduction = Deduction(stuck.result, stuck.step)
     except Rejected as error:
         deduction = Deduction(Result(claim, open_goal=f"the kernel does not accept the deduction: {error}"))
-    return replace(deduction, result=replace(deduction.result, seconds=time.monotonic() - started))
+    seconds, warnings = time.monotonic() - started, (*deduction.result.warnings, *builder.warnings)
+    return replace(deduction, result=replace(deduction.result, seconds=seconds, warnings=warnings))
 
 
 class _Builder:
@@ -81,6 +82,9 @@ class _Builder:
         self.claim, self.premises, self.deadline = claim, premises, deadline
         self.assumed = assumed_by(premises)
         self.full = claim.assuming(*dict.fromkeys(r for assumed in self.assumed for r in assumed.relations))
+        self.known = self.full  # with the conclusions of `lemmas`
+        self.lemmas: list[Step] = []  # each still lacks its last premise
+        self.warnings = [f"its conclusion is assumed, by {a.source}" for a in self.assumed if claim.goal in a.relations]
 
     def decide(self, claim: Claim, hints: Hints) -> Result:
         return decide(claim, max(self.deadline - time.monotonic(), 0), hints)
@@ -119,18 +123,26 @@ class _Builder:
             bound = Relation(total(failures), "<=", number(1) - probability if probability else number(0))
             self.establish(self.claim.with_goal(bound), f"the union bound needs {show(bound)}")
 
+    def bring_in(self, premise: Premise, used: Certificate) -> None:
+        values = {x: term for x, term in premise.substitution.items() if x in used.claim.variables}
+        _, *needs, known = lemma(self.known, used.claim, values)
+        try:
+            met = [self.establish(need, f"{premise.source} needs {show(need.goal)}").proof for need in needs]
+        except _Stuck as stuck:
+            if premise.substitution or premise.assumed or stuck.result.verdict == "vacuous":
+                raise
+            # A bare reference does not say at which values the lemma is meant, so the search is left to do without.
+            self.warnings.append(f"{stuck.step}, which was not shown here, so it was not used")
+        else:
+            self.known = known
+            self.lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
+
     def prove(self, hints: Hints) -> Result:
-        known = self.full
-        lemmas: list[Step] = []  # each still lacks its last premise
         try:
             for premise in self.premises:
                 for proved in premise.proofs:
-                    used = _explicit(proved)
-                    values = {x: term for x, term in premise.substitution.items() if x in used.claim.variables}
-                    _, *needs, known = lemma(known, used.claim, values)
-                    met = [self.establish(need, f"{premise.source} needs {show(need.goal)}").proof for need in needs]
-                    lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
-            last = self.decide(known, hints)
+                    self.bring_in(premise, _explicit(proved))
+            last = self.decide(self.known, hints)
         except _Stuck as stuck:
             if stuck.result.verdict != "vacuous":
                 raise
@@ -139,7 +151,7 @@ class _Builder:
             return last
         certificate = last.judgement.certificate
         proof = certificate.proof
-        for step in reversed(lemmas):
+        for step in reversed(self.lemmas):
             proof = replace(step, premises=(*step.premises, proof))
         point = certificate.witness and _restrict(certificate.witness, self.full)
         if self.assumed and last.verdict == "proved" and point is None:

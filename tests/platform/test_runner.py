@@ -45,6 +45,13 @@ def test_a_hypothesis_that_is_not_met_is_a_gap(paper):
     assert certificates(found) == []
 
 
+def test_a_bare_reference_that_does_not_apply_is_not_used(paper):
+    paper.claim("true", "y^2 <= y", given="0 <= y <= 1", uses="square")
+    paper.claim("false", "x^2 <= x", given="x >= 0", uses="square")
+    true, false = run(paper, ["true", "false"])
+    assert (true.verdict, false.verdict) == ("proved", "refuted") and "not used" in rows(true)[0]["warnings"][0]
+
+
 def test_assumptions_pass_on_under_substitution(paper):
     paper.claim("first", "R <= 3*n", given="n >= 1", uses="outside")
     paper.claim("second", "S <= 7*m", given="m >= 1", uses=use("first", R="S", n="2*m"))
