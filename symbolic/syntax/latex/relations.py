@@ -1,0 +1,147 @@
+"""Reads chains of relations, rates, and memberships such as `x \\in [0, 1]`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...kernel.claims import Relation
+from ...kernel.terms import Term, call, number
+from ..plain import BadInput
+from .expressions import LANDAU, Scope, read_expression
+from .names import symbol
+from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, items, source, split, summands
+from .symbols import ALL_RELATIONS, LINKS, RELATIONS
+
+_SIGNED_SETS = {"+": ">=", r"\ge 0": ">=", "> 0": ">", "+ +": ">"}
+
+
+class Link(NamedTuple):
+    relation: Relation
+    line: int
+    defines: bool = False  # written with :=
+
+
+@dataclass
+class Facts:
+    """What hypotheses say."""
+
+    relations: list[Relation] = field(default_factory=list)
+    integers: set[str] = field(default_factory=set)
+
+
+class _Side(NamedTuple):
+    """`rest + O(term)`, or just `term`."""
+
+    term: Term
+    landau: str = ""
+    rest: Term | None = None
+
+
+def _side(nodes: list[Node], scope: Scope) -> _Side:
+    *others, last = summands(nodes)
+    last = last[1:] if others and last[0].is_sign("+") else last
+    name = symbol(last[0]) if len(last) == 2 and last[1].opens(*GROUPING) and last[1].bare else None
+    if name and name.head in LANDAU and name.head != "o" and last[0].bare and set(name.marks) <= {"cal", "scr"}:
+        if not others or name.head == "O":
+            rest = read_expression(sum(others, []), scope) if others else None
+            return _Side(read_expression(last[1].inside, scope), name.head, rest)
+    return _Side(read_expression(nodes, scope))
+
+
+def _rates(left: _Side, sign: str, right: _Side) -> list[Relation]:
+    a, b = left.term, right.term
+    upper, lower = Relation(a, "<~", b), Relation(b, "<~", a)
+    equal = sign in ("=", r"\in")
+    if left.rest is None and right.landau == "O" and left.landau in ("", "O", "Theta"):
+        if equal or sign in (r"\le", "<", r"\lesssim"):
+            if right.rest is None:
+                return [upper]
+            if not left.landau and sign != r"\lesssim":
+                return [Relation(call("abs", a - right.rest) if equal else a - right.rest, "<~", b)]
+    if right.landau == "Omega" and left.landau != "O" and (equal or sign in (r"\ge", ">", r"\gtrsim")):
+        return [lower]
+    if right.landau == "Theta" and left.landau in ("", "Theta") and equal:
+        return [upper, lower]
+    raise BadInput(f"`{sign}` beside `{right.landau or left.landau}(...)` is not a rate that can be read")
+
+
+def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
+    stretches, signs = split(nodes, lambda node: node.among(ALL_RELATIONS))
+    if not signs:
+        read_expression(nodes, scope)
+        raise BadInput(f"`{excerpt(nodes)}` is not a relation")
+    if not all(stretches):
+        raise BadInput(f"a side is missing in `{excerpt(nodes)}`")
+    if stranger := next((sign for sign in signs if sign.text not in LINKS | {r"\in"} or not sign.bare), None):
+        raise BadInput(f"`{excerpt([stranger])}` is not a relation that can be checked")
+    if source(stretches[-1]) == r"\infty" and signs[-1].text == "<" and len(signs) > 1:
+        del stretches[-1], signs[-1]
+    sides = [_side(stretch, scope) for stretch in stretches]
+    links = []
+    for left, sign, right in zip(sides, signs, sides[1:], strict=False):
+        a, b = left.term, right.term
+        if left.landau or right.landau:
+            relations = _rates(left, sign.text, right)
+        elif sign.text == r"\in":
+            raise BadInput(f"`{excerpt(nodes)}` is not a relation that can be checked")
+        elif sign.text in (r"\gtrsim", r"\asymp"):
+            relations = [Relation(a, "<~", b)] * (sign.text == r"\asymp") + [Relation(b, "<~", a)]
+        else:
+            relations = [Relation(a, RELATIONS.get(sign.text, "=="), b)]
+        links += [Link(relation, sign.line, sign.text == r"\coloneqq") for relation in relations]
+    return links
+
+
+def read_facts(nodes: list[Node], scope: Scope) -> Facts:
+    sides, signs = split(nodes, lambda node: node.is_sign(r"\in"))
+    if len(signs) == 1 and len(sides[1]) == 1:
+        return _membership(read_expression(sides[0], scope), sides[1][0], scope)
+    relations = [link.relation for link in read_links(nodes, scope)]
+    if any(relation.op == "<~" for relation in relations):
+        raise BadInput(f"a hypothesis cannot be a rate, as `{excerpt(nodes)}` is")
+    return Facts(relations)
+
+
+def _membership(member: Term, where: Node, scope: Scope) -> Facts:
+    def whole(*relations: Relation) -> Facts:
+        if member.op != "var":
+            raise BadInput(f"only a variable can be declared to lie in `{excerpt([where])}`")
+        return Facts(list(relations), {member.name})
+
+    script = source(where.sub + where.sup)
+    field_name = source(where.inside) if where.text in (r"\mathbb", r"\mathbf") else ""
+    if field_name in ("R", "Z", "N") and (not script or script in _SIGNED_SETS):
+        positive = field_name == "N" and script == "+"
+        sign = ">" if positive else _SIGNED_SETS.get(script, ">=" if field_name == "N" else "")
+        bound = [Relation(member, sign, number(0))] if sign else []
+        return Facts(bound) if field_name == "R" else whole(*bound)
+    if where.opens(*GROUPING) and where.bare:
+        parts = items(where.inside)
+        if where.opens("[") and len(parts) == 1:
+            return whole(Relation(number(1), "<=", member), Relation(member, "<=", read_expression(parts[0], scope)))
+        if where.opens(*ROUND_OR_SQUARE) and len(parts) == 2:
+            return _interval(member, where, parts, scope)
+        texts = [source(part) for part in parts]
+        if where.opens(r"\{") and r"\dots" not in texts:
+            if texts == [r"\pm 1"]:
+                return Facts([Relation(member**2, "==", number(1))])
+            gaps = [member - read_expression(part, scope) for part in parts]
+            return Facts([Relation(call("mul", *gaps) if gaps[1:] else gaps[0], "==", number(0))])
+        first = texts[: texts.index(r"\dots")] if where.opens(r"\{") else []
+        start = int(first[0]) if first and first[0].isdigit() and len(first[0]) < 10 else None
+        if start is not None and first == [str(start + i) for i in range(len(first))] and len(parts) <= len(first) + 2:
+            last = [Relation(member, "<=", read_expression(part, scope)) for part in parts[len(first) + 1 :]]
+            return whole(Relation(number(start), "<=", member), *last)
+    raise BadInput(f"the set `{excerpt([where])}` cannot be read; give an interval, or bounds")
+
+
+def _interval(member: Term, where: Node, ends: list[list[Node]], scope: Scope) -> Facts:
+    low, high = ends
+    closed_above = (where.closer or {"(": ")", "[": "]"}[where.text]) == "]"
+    relations = []
+    if not at(low, len(low) - 1).is_sign(r"\infty"):
+        relations.append(Relation(read_expression(low, scope), "<=" if where.text == "[" else "<", member))
+    if not at(high, len(high) - 1).is_sign(r"\infty"):
+        relations.append(Relation(member, "<=" if closed_above else "<", read_expression(high, scope)))
+    return Facts(relations)
