@@ -1,12 +1,9 @@
 """The search for counterexamples. It proposes witnesses, and the kernel confirms them.
 
-refuter     the entry point: schedules the hunts and submits what they find
-points      hunts for a point that breaks a scalar claim
-laws        turns a moment claim into a scalar one, about a law on a few atoms
-paths       hunts for a path on which a rate fails
-definedness the claims that a goal's sides are defined
-simplest    turns a numeric point into the simplest exact one, with candidates from `numerals`
-landscape   scores the points of a `chart`, which covers the domain with bounds from `isolate`
-optimise    local descent at any precision
-balls, ranges, tidy    evaluate terms, bound them roughly, and shorten them
+- `refuter` is the entry point. It takes turns among the hunts and submits what they find.
+- `points` hunts for a point, `paths` for a path, and `laws` makes a moment claim scalar so that they apply to it.
+- `definedness` and `faces` give the conditions and the thin sets that get hunts of their own.
+- `chart` covers the domain, with bounds from `isolate`. `landscape` scores its points, and `optimise` descends.
+- `simplest` turns a numeric point into an exact one, with candidates from `numerals`.
+- `balls` evaluates terms, `ranges` bounds them roughly, and `tidy` shortens them.
 """

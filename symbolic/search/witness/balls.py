@@ -34,7 +34,7 @@ def fraction(value: arb) -> Fraction:
 
 
 def vanishes(value: arb) -> bool:
-    return not value != ZERO and value.rad() < TINY
+    return value.contains(ZERO) and value.rad() < TINY
 
 
 def is_whole(value: arb) -> bool:
@@ -143,7 +143,7 @@ class Program:
             arguments = [self._compile(argument, seen) for argument in term.args]
             tape = self._moving if term.variables else self._fixed
             if not arguments:
-                slot = self._slots.setdefault((term.op, term.name, str(term.value)), len(self._slots))
+                slot = self._slots.setdefault((term.op, term.name, term.value.as_integer_ratio()), len(self._slots))
                 if term.op == "var":
                     self._inputs[term.name] = slot
                 else:

@@ -41,11 +41,15 @@ class Span(NamedTuple):
     high: End | None
     relative: bool  # distances from a lone lower end are measured in multiples of it
 
+    def reached(self, coordinate: arb) -> End | None:
+        """The closed end that an infinite coordinate stands for."""
+        end = None if coordinate.is_finite() else self.low if coordinate < ZERO else self.high
+        return end if end and not end.bound.strict else None
+
     def at(self, coordinate: arb) -> arb:
         low, high = self.low, self.high
         if not coordinate.is_finite():
-            end = low if coordinate < ZERO else high
-            if end and not end.bound.strict:
+            if end := self.reached(coordinate):
                 return end.value
             coordinate = FAR * coordinate.sgn()
         if not low:
@@ -252,16 +256,16 @@ class Atlas(dict[int, Chart]):
     """The charts of one domain by their variant, each made when it is first needed."""
 
     def __init__(self, claim: Claim, preferred: Sequence[str] = ()) -> None:
-        self.claim, self._preferred = claim, preferred
+        self.claim, self.preferred = claim, preferred
         self._is_box = all(len(old.variables) == 1 and "var" in (old.left.op, old.right.op) for old in claim.given)
 
     def __missing__(self, variant: int) -> Chart:
-        preferred = self._preferred if variant % 3 != 1 else ()
+        preferred = self.preferred if variant % 3 != 1 else ()
         self[variant] = self[0] if variant and self._is_box else Chart(self.claim, variant, preferred)
         return self[variant]
 
     def within(self, *more: Relation) -> Atlas:
-        return Atlas(self.claim.assuming(*more), self._preferred) if more else self
+        return Atlas(self.claim.assuming(*more), self.preferred) if more else self
 
 
 def meets(difference: arb, op: str) -> bool:

@@ -63,7 +63,7 @@ class Landscape:
             gap, scale = self._program(place.values)
         except Undefined:
             return Sample(place, Outcome.UNDEFINED)
-        if not gap != ZERO:
+        if gap.contains(ZERO):
             tied = gap.rad() < arb(2) ** (-ctx.prec // 2) and meets(gap, "==")
             return (
                 Sample(place, Outcome.TIE, INFINITY, ZERO if gap.is_zero() else gap)
@@ -101,7 +101,9 @@ class Landscape:
 def margin(goal: Relation) -> Term:
     """A term that is negative where the goal fails, and zero where its sides tie."""
     difference = goal.left - goal.right if goal.op in (">", ">=") else goal.right - goal.left
-    return -call("abs", difference) if goal.op == "==" else call("abs", difference) if goal.op == "!=" else difference
+    if goal.op == "!=":
+        return call("mul", difference, difference)
+    return -call("abs", difference) if goal.op == "==" else difference
 
 
 def scales(goal: Relation) -> list[Term]:

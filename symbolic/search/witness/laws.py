@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ...kernel.claims import Claim, Relation, Witness
 from ...kernel.terms import Term, call, total, var
+from .numerals import written
 from .tidy import NAUGHT, UNIT, tidy
 
 
@@ -50,8 +51,12 @@ class Laws:
         return [relation.substitute(atom) for atom in self._atoms] if bare else [relation]
 
     def witness(self, values: Mapping[str, Term]) -> Witness:
-        atoms = tuple({name: values[atom[name].name] for name in atom} for atom in self._atoms)
-        probs = tuple(tidy(prob.substitute(values)) for prob in self._probs)
+        shares: dict[tuple[Term, ...], Term] = {}
+        for atom, prob in zip(self._atoms, self._probs, strict=True):
+            place = tuple(values[part.name] for part in atom.values())
+            shares[place] = shares.get(place, NAUGHT) + prob.substitute(values)
+        atoms = tuple(dict(zip(self._atoms[0], place, strict=True)) for place in shares)
+        probs = tuple(written(tidy(share)) for share in shares.values())
         return Witness({name: values[name] for name in self._parameters}, atoms, probs)
 
 

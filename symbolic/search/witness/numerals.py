@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 
 from flint import arb
 
 from ...kernel.terms import Term, call, number
 from .balls import ball, fraction, value_of
-from .tidy import tidy
+from .tidy import rational, tidy
 
 PLAINEST = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "-1/2", "3", "4", "1/4", "3/4", "10")]
 MOST_DIGITS = 90
@@ -19,35 +20,43 @@ MATCH = 1e-13
 
 
 def near(value: arb) -> Iterator[Fraction | Term]:
-    """The plainest numbers, and then ever closer roundings."""
+    """The plainest numbers, powers of ten on the way out to the value, and then ever closer roundings."""
     yield from PLAINEST
-    if not value != 0:
+    if value.contains(0):
         return
-    logarithm = abs(value).log()
-    if not abs(logarithm) < WIDEST:
-        for rounded in _roundings(fraction(logarithm)) if abs(logarithm) < 10**300 else ():
-            yield call("exp", rounded) if value > 0 else -call("exp", rounded)
-        return
-    yield from _roundings(fraction(value))
+    logarithm, sign = abs(value).log(), 1 if value > 0 else -1
+    yield from (sign * power for power in decades(logarithm))
+    if abs(logarithm) < WIDEST:
+        yield from _roundings(fraction(value))
+    elif abs(logarithm) < 10**300:
+        for rounded in islice(near(logarithm), len(PLAINEST), None):
+            yield call("exp", written(rounded)) if sign > 0 else -call("exp", written(rounded))
+
+
+def decades(logarithm: arb) -> Iterator[Fraction]:
+    """Powers of ten from 1 towards exp(logarithm), and just past it."""
+    step = Fraction(10) if logarithm > 0 else Fraction(1, 10)
+    count = int(min(float(abs(logarithm)), WIDEST) / math.log(10)) + 1
+    return (step**power for power in range(1, count + 1) if power < 30 or power % 10 == 0 or power == count)
 
 
 def _roundings(value: Fraction) -> Iterator[Fraction]:
     magnitude = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
-    if magnitude > 0 or magnitude < -1:
-        yield from (Fraction(10) ** (magnitude + up) * (1 if value > 0 else -1) for up in (0, 1))
     for digits in range(MOST_DIGITS):
         unit = Fraction(10) ** (magnitude - digits)
         yield from sorted({value // unit * unit, -(-value // unit) * unit}, key=lambda rounded: abs(rounded - value))
-        if digits < 12:
-            yield value.limit_denominator(10 ** (digits // 2 + 1))
+        if digits < 2 and magnitude < 1:
+            yield value.limit_denominator(10 ** (digits + 1))
 
 
 def written(value: Fraction | Term) -> Term:
-    """The number as one would type it: a long run of zeros becomes a power of ten."""
+    """The number as one would type it: a long fraction as a decimal, and a long run of zeros as a power of ten."""
     if isinstance(value, Term):
-        return value
+        return value if (ratio := rational(value)) is None else written(ratio)
     if value < 0:
         return -written(-value)
+    if value.denominator > 1000 and 10**MOST_DIGITS % value.denominator == 0 and value > 1e-4:
+        return Term("num", value=value)
     top, bottom = (_with_power(part) for part in value.as_integer_ratio())
     return top if value.denominator == 1 else top / bottom
 

@@ -7,11 +7,13 @@ A coordinate may be infinite, which stands for an end of its range. An objective
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Generator, Sequence
+from typing import TypeVar
 
 from flint import arb, arb_mat, ctx
 
 from .balls import INFINITY, ONE, ZERO
 
+Found = TypeVar("Found")
 Point = list[arb]
 Objective = Callable[[Point], arb]
 Descent = Generator[None, None, tuple[Point, arb]]
@@ -21,10 +23,14 @@ LONGEST_STEP, FARTHEST = 4, 10**5
 
 def minimise(objective: Objective, start: Sequence[arb], tolerance: float = 1e-4, steps: int = 80) -> tuple[Point, arb]:
     """A local minimum and its value. See `descend`."""
-    descent = descend(objective, start, tolerance, steps)
+    return finish(descend(objective, start, tolerance, steps))
+
+
+def finish(work: Generator[None, None, Found]) -> Found:
+    """Run through the pauses."""
     while True:
         try:
-            next(descent)
+            next(work)
         except StopIteration as end:
             return end.value
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, combinations, pairwise
 from random import Random
 
 from flint import arb, ctx
@@ -17,6 +17,7 @@ from ...kernel.claims import Relation
 from ...kernel.terms import Term, call, number, var
 from .balls import ZERO, ball
 from .chart import HIGH, LOW, Atlas, Chart, Pick, Span
+from .faces import halves
 from .landscape import Landscape, Outcome, Sample
 from .optimise import Point, descend
 from .points import Finds
@@ -30,7 +31,7 @@ T = var("t")
 SCALES = (T, call("log", T), call("log", call("log", T)))
 # Values of log(t). The first are late enough to tell t^0.001 from log(t), and the second early enough for 1 - 1/t.
 CLOCKS = ((10**5, 10**6, 10**7), (10, 40, 160))
-ROUNDS, BATCH = 40, 60
+ROUNDS, BATCH, MOST_CUTS = 40, 60, 12
 DENOMINATORS = (1, 2, 3, 4, 6, 5, 8, 12, 15, 20, 24, 60, 1000)
 
 
@@ -39,7 +40,9 @@ def _exponents(*powers: int | str) -> Exponents:
 
 
 UP, DOWN = _exponents(1), _exponents(-1)
-MOVES = [UP, DOWN, *map(_exponents, (2, -2, 3, -3, "1/2", "-1/2", 4, 6)), _exponents(0, 1), _exponents(0, -1)]
+MOVES = [UP, DOWN, _exponents(2), _exponents(-2), _exponents(0, 1), _exponents(0, -1)]
+MOVES += map(_exponents, ("3", "-3", "1/2", "-1/2", "4", "6"))
+MOVES += [_exponents(power, log) for power in (1, -1) for log in ("1", "-1", "1/2", "-1/2")]
 
 
 class PathHunt:
@@ -63,18 +66,30 @@ class PathHunt:
             for move in (UP, DOWN):
                 yield from self._offer(landscape, _with(rest, index, move))
 
-    def pursue(self) -> Finds:
-        for turn in range(ROUNDS if self._landscape(0).chart.axes else 0):
+    def pursue(self, rounds: range = range(ROUNDS)) -> Finds:
+        for turn in rounds if self._landscape(0).chart.axes else ():
             landscape = self._landscape(turn // 2 % 4)
             rest = _rest(landscape)
             for _ in range(BATCH):
                 share = self._random.choice((0.3, 0.6, 0.9))
-                menu = [*MOVES[: self._random.choice((2, 4, len(MOVES)))], LOW, HIGH]
+                menu: list[Move] = [*MOVES[: self._random.choice((2, 4, 12, len(MOVES)))], LOW, HIGH]
                 path = [self._random.choice(menu) if self._random.random() < share else move for move in rest]
                 yield from self._offer(landscape, _closed(landscape, path))
             horizon = (300, 20000)[turn % 2]
-            for path in (yield from self._directions(landscape, horizon)):
-                yield from self._offer(landscape, path)
+            for guess in (yield from self._directions(landscape, horizon)):
+                yield from self._offer(landscape, guess)
+
+            if turn == 3:
+                yield from self._halves()
+
+    def _halves(self) -> Finds:
+        """A path can only approach an end of its axis, so cut the domain where a part of the goal vanishes."""
+        shows = self._atlas[0].ranges.shows
+        cuts = [cut for cut in halves(self._atlas.claim.goal) if not shows(cut) and not shows(cut.negated())]
+        pairs = [pair for pair in combinations(cuts[:MOST_CUTS], 2) if pair[0].left != pair[1].left]
+        for chosen in [*zip(cuts[:MOST_CUTS]), *self._random.sample(pairs, min(len(pairs), MOST_CUTS))]:
+            hunt = PathHunt(self._atlas.within(*chosen))
+            yield from chain(hunt.glance(), hunt.pursue(range(1)))
 
     def _directions(self, landscape: Landscape, horizon: int) -> Generator[None, None, Iterator[Path]]:
         """Maximise left/right with coordinates up to `horizon`, and guess at paths through the best point."""
@@ -102,11 +117,10 @@ def _with(path: Path, index: int, move: Move) -> Path:
 
 
 def _is_reached(span: Span, move: arb) -> bool:
-    end = span.low if move < ZERO else span.high
-    return move.is_finite() or (end is not None and not end.bound.strict)
+    return move.is_finite() or span.reached(move) is not None
 
 
-def _rest(landscape: Landscape) -> Path:
+def _rest(landscape: Landscape) -> list[arb]:
     """Each variable at a fixed end of its range, if it has one other than zero."""
     spans = landscape.chart.locate([ZERO] * len(landscape.chart.axes)).spans
     ends = [((LOW, span.low), (HIGH, span.high)) for span in spans]
@@ -214,7 +228,7 @@ def _position(low: Term | None, high: Term | None, relative: bool, move: Move) -
             return (low + high) / 2
         return (low * 2 if relative else low + 1) if low else high - 1 if high else number(0)
     odds = call("mul", *(scale**power for scale, power in zip(SCALES, move, strict=True)))
-    rising = move > (0, 0, 0)
+    rising = move > _exponents(0)
     if low and high:
         return high - (high - low) / odds if rising else low + (high - low) * odds
     if low:

@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 from random import Random
 
 from flint import arb, ctx
 
-from ...kernel.claims import Relation
-from ...kernel.terms import Term, call, number
+from ...kernel.claims import Claim, Relation
+from ...kernel.terms import Term, call, number, var
 from .balls import INFINITY, ZERO
-from .chart import HIGH, LOW, Atlas, Axis, Chart, Pick
+from .chart import HIGH, LOW, Atlas, Axis, Chart, Pick, Place
+from .faces import faces
 from .landscape import Landscape, Outcome, Sample, scales
-from .numerals import PLAINEST
-from .simplest import Values, exact, is_short, pinned, touches
-from .tidy import NAUGHT, rational, size
+from .numerals import PLAINEST, written
+from .optimise import finish
+from .simplest import Values, pinned, simplest, touches
+from .tidy import rational
 
 # A hunt yields exact values for the kernel to judge, and None whenever it can be paused.
 Finds = Iterator[Values | None]
-ROUNDS, GLANCE, BATCH = 60, 40, 120
+ROUNDS, GLANCE, BATCH, MOST_FACES = 60, 40, 120, 10
 SPREADS = (1, 1, 2, 2, 4, 8, 20, 60)
-REMOTE = [call("exp", number(10) ** power * sign) for power in (3, 5, 10, 100) for sign in (1, -1)]
+REMOTE = [call("exp", written(Fraction(sign * 10**power))) for power in (3, 5, 10, 100) for sign in (1, -1)]
 
 
 class Hunt:
@@ -48,10 +51,10 @@ class Hunt:
             variant = turn // 2 % 6
             landscape = self._landscape(variant, turn % len(self._scales))
             samples = []
-            for picks in self._batch(landscape.chart, turn):
+            for picks in self.batch(landscape.chart, turn):
                 samples.append(landscape.at(picks, loose=True))
                 yield from self._offer(landscape, samples[-1])
-            for start in self._starts(samples, turn):
+            for start in _starts(samples, turn):
                 end = yield from landscape.descend(start)
                 if end.outcome is not Outcome.BROKEN and touches(end) and self._may_touch:
                     end = yield from pinned(landscape, end)
@@ -85,26 +88,21 @@ class Hunt:
         if landscape.fails(sample) and sample.outcome is not Outcome.BROKEN:
             with ctx.workprec(8 * ctx.prec):
                 sample = landscape.at(sample.place.picks)
-        if landscape.fails(sample) and (values := exact(landscape, sample)) is not None:
-            found = [values]
-            if sample.outcome is Outcome.BROKEN and not is_short(values) and 1 < len(landscape.chart.axes) < 7:
-                other = exact(landscape, (yield from pinned(landscape, sample)))
-                found += [other] if other else []
-            yield from sorted(found, key=lambda values: sum(map(size, values.values())))
+        if landscape.fails(sample):
+            yield from (yield from simplest(landscape, sample))
         yield None
 
     def _faces(self) -> Finds:
-        """Look where the sides are equal, and on the kinks of the goal, by solving for a variable."""
-        goal = self.goal
-        faces = [Relation(goal.left, "==", goal.right)] if self._may_touch else []
-        for node in (goal.left - goal.right).subterms():
-            if node.variables and node.op in ("abs", "min", "max"):
-                faces.append(Relation(node.args[0], "==", node.args[1] if node.args[1:] else NAUGHT))
-        for face in list(dict.fromkeys(faces))[:6]:
-            hunt = Hunt(self.atlas.within(face), goal)
+        """Hunt on each face whose equation can be solved for a variable."""
+        claim = self.atlas.claim
+        whole = "_" + "_".join(sorted(claim.variables))
+        for face, name in islice(faces(self.goal, var(whole)), MOST_FACES):
+            narrowed = replace(claim.assuming(face), integers=claim.integers | {whole})
+            hunt = Hunt(Atlas(narrowed, [*self.atlas.preferred, *filter(None, [name])]), self.goal)
             if len(hunt.atlas[0].solved) > len(self.atlas[0].solved):
-                yield from hunt.glance()
-                yield from hunt.pursue(range(3))
+                for values in chain(hunt.glance(), hunt.pursue(range(2))):
+                    yield values and {name: values[name] for name in sorted(claim.variables)}
+            yield None
 
     def _simple(self, chart: Chart) -> Iterator[Sequence[Pick]]:
         """Corners and small numbers: all their combinations if those are few, and otherwise a selection."""
@@ -117,7 +115,7 @@ class Hunt:
         while True:
             yield [menu[int(len(menu) * self._random.random() ** 2)] for menu in menus]
 
-    def _batch(self, chart: Chart, turn: int) -> Iterator[Sequence[Pick]]:
+    def batch(self, chart: Chart, turn: int) -> Iterator[Sequence[Pick]]:
         axes, random = chart.axes, self._random
         if not axes:
             yield []
@@ -145,12 +143,31 @@ class Hunt:
                     picks.append(random.choice(REMOTE))
             yield picks
 
-    def _starts(self, samples: list[Sample], turn: int) -> list[Sample]:
-        """The best sample, which is often far out, and the best of a few that are central."""
-        scored = [sample for sample in samples if sample.score.is_finite() and sample.place.picks]
-        central = [sample for sample in scored if all(abs(place) < 4 for place in sample.place.coordinates())]
-        groups = [central[: 4 if turn % 3 == 2 else None], scored[: 10 if turn % 2 else None]]
-        return [min(group, key=lambda sample: sample.score) for group in groups if group]
+
+def _starts(samples: list[Sample], turn: int) -> list[Sample]:
+    """The best sample, which is often far out, and the best of a few that are central."""
+    scored = [sample for sample in samples if sample.score.is_finite() and sample.place.picks]
+    central = [sample for sample in scored if all(abs(place) < 4 for place in sample.place.coordinates())]
+    groups = [central[: 4 if turn % 3 == 2 else None], scored[: 10 if turn % 2 else None]]
+    return [min(group, key=lambda sample: sample.score) for group in groups if group]
+
+
+def minimum(claim: Claim, objective: Term, rounds: int = 4) -> tuple[Chart, Place] | None:
+    """The point of a scalar claim's domain at which a term is least, as far as descent from many starts can tell.
+
+    The least value has about `ctx.prec / 2` good bits, and the point half as many. Infinite coordinates mark the ends.
+    """
+    hunt = Hunt(Atlas(claim), Relation(objective, ">=", number(0)))
+    chart = hunt.atlas[0]
+    landscape = Landscape(chart, hunt.goal)
+    ends = []
+    for turn in range(rounds):
+        samples = [landscape.at(picks, loose=True) for picks in hunt.batch(chart, turn)]
+        ends += [finish(landscape.descend(start, enough=False)) for start in _starts(samples, turn)]
+    best = min(ends, key=lambda sample: sample.score, default=None)
+    if best is None or best.outcome is Outcome.OUTSIDE:
+        return None
+    return chart, finish(landscape.descend(best, tolerance=2.0 ** -(ctx.prec // 2), steps=ctx.prec, enough=False)).place
 
 
 def _menu(axis: Axis) -> list[Pick]:

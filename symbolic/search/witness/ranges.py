@@ -28,6 +28,7 @@ RISING: dict[str, Callable[[float], float]] = {
     "floor": lambda value: float(math.floor(value)) if math.isfinite(value) else value,
     "ceil": lambda value: float(math.ceil(value)) if math.isfinite(value) else value,
 }
+COMBINE: dict[str, Callable[[Iterable[float]], float]] = {"add": sum, "min": min, "max": max}
 KNOWN: dict[str, Range] = {
     **{"e": (math.e, math.e), "pi": (math.pi, math.pi), "sin": (-1, 1), "cos": (-1, 1)},
     **dict.fromkeys(("cosh", "factorial", "binomial"), (1, math.inf)),
@@ -74,7 +75,7 @@ class Ranges:
         if op == "var":
             return self.box.get(term.name, LINE)
         if op == "num":
-            value = float(term.value) if term.value.numerator < LARGE else float(min(term.value, LARGE))
+            value = float(term.value) if term.value.numerator < LARGE or term.value < LARGE else float(LARGE)
             return value, value
         if op in KNOWN:
             return KNOWN[op]
@@ -86,8 +87,8 @@ class Ranges:
             return -high, -low
         if op == "abs":
             return _absolute(parts[0])
-        if op in ("add", "min", "max"):
-            low, high = map({"add": sum, "min": min, "max": max}[op], zip(*parts, strict=True))  # type: ignore[arg-type]
+        if op in COMBINE:
+            low, high = (COMBINE[op](ends) for ends in zip(*parts, strict=True))
             return (low, high) if low <= high else LINE
         if op == "mul":
             return reduce(_times, parts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from flint import arb, ctx
 
@@ -28,7 +28,7 @@ from .tidy import NAUGHT, is_integer
 Proposals = Iterator[Witness | None]
 ATOMS = (1, 2, 3, 4)
 TURN = 50  # the pauses that one hunt runs through before the next has its turn
-DOMAIN_EFFORT = 3000  # likewise in pauses
+HEAD_START, DOMAIN_EFFORT = 1000, 3000  # likewise in pauses
 
 
 class Refuter:
@@ -38,18 +38,16 @@ class Refuter:
         self.claim = claim
         self.exhausted = False
         self._fronts: dict[int, _Front] = {}
-        self._judged: set[str] = set()
+        self._judged: set[object] = set()
         self._counts = ATOMS if claim.random & claim.variables else (0,)
-        self._paths = PathHunt(self._front(0).atlas) if claim.kind == "rate" and self._counts == (0,) else None
-        self._deep = self._judgements(self._everywhere())
+        self._deep = self._judgements(_interleaved(self._each_front(_Front.pursue, HEAD_START)))
         self._found: Judgement | None = None
 
     def quick(self) -> Judgement | None:
         """Try the simplest witnesses. This takes a few milliseconds, unless one works."""
         glances = (self._front(count).glance() for count in self._counts[:2])
-        paths = _as(Witness, self._paths.glance()) if self._paths else ()
         with ctx.workprec(PRECISION):
-            return next(filter(None, self._judgements(chain(chain.from_iterable(glances), paths))), None)
+            return next(filter(None, self._judgements(chain.from_iterable(glances))), None)
 
     def search(self, deadline: float) -> Judgement | None:
         """Go on from where the last call stopped, until `time.monotonic()` passes the deadline."""
@@ -63,7 +61,7 @@ class Refuter:
     def domain_point(self) -> Witness | None:
         """A point or a law that meets the hypotheses, as the kernel confirms."""
         with ctx.workprec(PRECISION):
-            for witness in filter(None, islice(self._each_front(_Front.inside), DOMAIN_EFFORT)):
+            for witness in filter(None, islice(_interleaved(self._each_front(_Front.inside, 0)), DOMAIN_EFFORT)):
                 with suppress(Rejected):
                     confirm_domain(self.claim, witness)
                     return witness
@@ -80,15 +78,14 @@ class Refuter:
             self._fronts[count] = _Front(self.claim, count)
         return self._fronts[count]
 
-    def _each_front(self, hunt: Callable[[_Front], Proposals], *others: Proposals) -> Proposals:
+    def _each_front(self, hunt: Callable[[_Front], Proposals], turn: int) -> list[Proposals]:
+        """A hunt on each front. Each atom past the second joins `turn` pauses later, so that small laws come first."""
+
         def begin(count: int) -> Proposals:
+            yield from repeat(None, turn * max(count - 2, 0))
             yield from hunt(self._front(count))
 
-        return _interleaved([*map(begin, self._counts), *others])
-
-    def _everywhere(self) -> Proposals:
-        paths = [_as(Witness, chain(self._paths.glance(), self._paths.pursue()))] if self._paths else []
-        return self._each_front(_Front.pursue, *paths)
+        return [begin(count) for count in self._counts]
 
     def _judgements(self, proposals: Proposals) -> Iterator[Judgement | None]:
         """Ends with the first judgement. A refutation waits for a look at whether the goal is defined."""
@@ -107,7 +104,7 @@ class Refuter:
 
     def _judge(self, witness: Witness, options: tuple[str, ...]) -> Judgement | None:
         for verdict in options:
-            key = verdict + repr(witness)
+            key = (verdict, *(tuple(part.items()) for part in (witness.values, *witness.atoms)), witness.probs)
             if key not in self._judged:
                 self._judged.add(key)
                 with suppress(Rejected):
@@ -123,19 +120,25 @@ class _Front:
         self.witness: Callable[[Values], Witness] = laws.witness if laws else Witness
         claim = laws.claim if laws else claim
         self.goal, self.atlas = claim.goal, Atlas(claim, laws.weights if laws else ())
-        if self.goal.op == "<~":  # A rate fails at a point only where left > 0 >= right.
-            self.hunt = Hunt(
-                self.atlas.within(Relation(self.goal.left, ">", NAUGHT)), Relation(self.goal.right, ">", NAUGHT)
-            )
+        self._rounds = 4 if count == 1 or self.goal.op == "<~" else ROUNDS
+        self._paths = PathHunt(self.atlas) if self.goal.op == "<~" else None
+        if self._paths:  # A rate fails at a point only where left > 0 >= right.
+            positive = self.atlas.within(Relation(self.goal.left, ">", NAUGHT))
+            self.hunt = Hunt(positive, Relation(self.goal.right, ">", NAUGHT))
         else:
             self.hunt = Hunt(self.atlas, self.goal)
 
     def glance(self) -> Proposals:
-        return _as(self.witness, self.hunt.glance())
+        if not self._paths or not self.atlas[0].ranges.shows(self.hunt.goal):
+            yield from _as(self.witness, self.hunt.glance())
+        if self._paths:
+            yield from _as(self.witness, self._paths.glance())
 
     def pursue(self) -> Proposals:
-        finds = chain(self.hunt.glance(150), self.hunt.pursue(range(4 if self.goal.op == "<~" else ROUNDS)))
-        return _interleaved([_as(self.witness, finds), self.gaps(range(5))])
+        hunts = [chain(self.hunt.glance(150), self.hunt.pursue(range(self._rounds)))]
+        if self._paths:
+            hunts.append(chain(self._paths.glance(), self._paths.pursue()))
+        return _interleaved([*(_as(self.witness, finds) for finds in hunts), self.gaps(range(5))])
 
     def gaps(self, rounds: range) -> Proposals:
         """Look for a point at which a side is undefined."""
@@ -161,11 +164,12 @@ def _as(witness: Callable[[Values], Witness], finds: Finds) -> Proposals:
 def _interleaved(hunts: list[Proposals]) -> Proposals:
     while hunts:
         for hunt in list(hunts):
-            steps = 0
-            for steps, proposal in enumerate(islice(hunt, TURN), 1):
-                yield proposal
-            if steps < TURN:
-                hunts.remove(hunt)
+            for _ in range(TURN):
+                try:
+                    yield next(hunt)
+                except StopIteration:
+                    hunts.remove(hunt)
+                    break
 
 
 def sides(claim: Claim, witness: Witness) -> tuple[str, str] | None:
