@@ -1,0 +1,111 @@
+"""What tactics see and what they propose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from ..kernel.algebra import Atom, Expr, Rational, factor
+from ..kernel.sequents import Sequent
+from ..kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
+from .samples import Samples, sample
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A rule to apply. `then` has plans for some of the goals that it leaves, counted from the last, which is -1.
+
+    The prover takes on the other goals itself. A plan with a `penalty` is tried later, and less deeply.
+    """
+
+    rule: str
+    arguments: tuple[Any, ...] = ()
+    then: dict[int, Plan] = field(default_factory=dict)
+    penalty: int = 0
+
+    def followed_by(self, plan: Plan | None) -> Plan:
+        return replace(self, then={**self.then, -1: plan}, penalty=self.penalty + plan.penalty) if plan else self
+
+    def costing(self, penalty: int) -> Plan:
+        return replace(self, penalty=self.penalty + penalty)
+
+
+Plans = Iterator[Plan]
+
+
+def have(*facts: Fact) -> Plan:
+    return Plan("have", facts)
+
+
+def cases(e: Expr, *signs: int) -> Plan:
+    return Plan("cases", tuple(Fact(e, s) for s in signs or (NIL, POS, NEG)))
+
+
+def factors(e: Expr) -> tuple[tuple[Atom, Rational], ...]:
+    return next((monomial.powers for monomial in factor(e).terms), ())
+
+
+def atoms(e: Expr, *kinds: str) -> list[Atom]:
+    """The atoms of these kinds that mention a variable, at any depth, inner ones first."""
+    return list(dict.fromkeys(atom for atom, _ in e.powers if atom.kind in kinds and atom.variables))
+
+
+def size(e: Expr) -> float:
+    """How hard `e` looks: transcendental atoms count most, then terms and degrees."""
+    roots = {atom for atom, k in e.powers if atom.kind == "base" and atom.variables and k.denominator != 1}
+    hard = atoms(e, "exp", "log", "sin", "cos", "atan")
+    degrees = sum(min(abs(int(k.numerator)), 12) for atom, k in e.powers if atom.variables)
+    inner = sum(len(arg.terms) for atom, _ in e.powers for arg in atom.args)
+    return 12 * len(hard) + 8 * len(roots) + len(e.terms) + inner / 2 + degrees / 4
+
+
+class View:
+    """A sequent, with samples of its domain."""
+
+    def __init__(self, sequent: Sequent) -> None:
+        self.sequent, self.context, self.expr, self.signs = sequent, sequent.context, sequent.expr, sequent.signs
+
+    @cached_property
+    def samples(self) -> Samples:
+        variables = self.sequent.variables
+        return sample(self.context.facts, variables, self.context.integers & variables)
+
+    def guess(self, e: Expr) -> int:
+        """POS or NEG if `e` seems to keep that sign or be zero; NONZERO if it takes both; 0 if neither is seen."""
+        evident = self.context.sign(e) & NONZERO
+        return self.samples.seen(e) if evident == NONZERO else evident
+
+    def looks_false(self) -> bool:
+        if not self.samples.count:
+            return False
+        return not self.context.sign(self.expr) & self.signs or bool(self.samples.seen(self.expr) & ~self.signs)
+
+    def settle(self, e: Expr, strictly: bool = True) -> Plan | None:
+        """A step toward making the sign of `e` evident, or None if it is so already."""
+        evident = self.context.sign(e)
+        if evident in (POS, NEG, NIL) or (not strictly and evident & NONZERO != NONZERO):
+            return None
+        unsettled = [
+            atom.value if atom.kind != "abs" else atom.args[0]
+            for atom, k in factors(e)
+            if (signs := self.context.sign(atom**k)) not in (POS, NEG) and (strictly or signs & NONZERO == NONZERO)
+        ]
+        if not unsettled:
+            return None
+        part = min(unsettled, key=size)
+        seen = self.guess(part)
+        if seen not in (POS, NEG):
+            return (cases(part) if strictly else cases(part, NONNEG, NEG)).costing(1)
+        if not self.samples.touches_zero(part):
+            return have(Fact(part, seen if strictly else seen | NIL))
+        return have(Fact(part, seen | NIL)) if self.context.sign(part) != seen | NIL else cases(part, NIL, NONZERO)
+
+    def without(self, dropped: list[Fact], *added: Fact) -> Plan:
+        return Plan("weaken", (*(fact for fact in self.context.facts if fact not in dropped), *added))
+
+    def fresh(self, stem: str = "u") -> str:
+        used = self.sequent.variables | self.context.integers
+        return next(name for i in count() if (name := f"{stem}{i or ''}") not in used)

@@ -1,0 +1,232 @@
+"""The search for a proof of a scalar claim: depth first, with a growing allowance for second choices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import count
+from math import inf, isqrt
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.claims import Claim, Step
+from ..kernel.replay import Goal, reduce_goal
+from ..kernel.sequents import Sequent
+from ..kernel.terms import Rejected
+from .plans import Plan, Plans, View
+from .tactics import boxes, cuts, integers, linear, simplify, slopes, splits, transforms
+
+Tactic = Callable[[View], Plans]
+MOST_DEPTH = 70
+
+# The first plan that one of these offers is the only one tried.
+SURE: list[Tactic] = [
+    simplify.eliminate_equality,
+    linear.cancel_one_fact,
+    simplify.resolve_kink,
+    simplify.resolve_kinked_fact,
+    integers.name_floor,
+    integers.align_factorials,
+    cuts.on_circle,
+    linear.linear_combination,
+    simplify.to_inequalities,
+    simplify.by_factors,
+    simplify.project,
+]
+# Each of these comes with the allowance that it takes.
+CHOICES: list[tuple[int, Tactic]] = [
+    (0, splits.empty_domain),
+    (0, splits.forget_facts),
+    (0, integers.by_factorial_facts),
+    (0, transforms.take_logs),
+    (0, transforms.exponentiate),
+    (0, transforms.raise_to_power),
+    (0, slopes.by_coefficients),
+    (0, slopes.by_slope),
+    (0, transforms.wall_from_fact),
+    (0, boxes.by_bisection),
+    (0, boxes.cut_off_end),
+    (0, integers.enumerate_range),
+    (0, splits.contrapose),
+    (1, linear.monomial_multiples),
+    (1, cuts.by_bound),
+    (1, transforms.change_variable),
+    (1, integers.peel_integers),
+    (1, splits.split_domain),
+    (2, linear.products_of_facts),
+]
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Move(NamedTuple):
+    """A plan as the kernel's rules work it out. A child is a further move, an open goal, or None if evident."""
+
+    plan: Plan
+    children: list[Move | Node | None]
+
+    def open_goals(self) -> Iterator[Node]:
+        for child in self.children:
+            yield from child.open_goals() if isinstance(child, Move) else [child] if child else []
+
+    def step(self) -> Step:
+        premises = (child.step() if isinstance(child, Move) else child and child.proof for child in self.children)
+        return Step(self.plan.rule, self.plan.arguments, tuple(premises))
+
+
+class Supply:
+    """The viable moves of one tactic at one goal, worked out only as far as they are asked for."""
+
+    def __init__(self, source: Iterator[Move]) -> None:
+        self.source = source
+        self.moves: list[Move] = []
+
+    def get(self, rank: int) -> Move | None:
+        if rank == len(self.moves) and (move := next(self.source, None)):
+            self.moves.append(move)
+        return self.moves[rank] if rank < len(self.moves) else None
+
+
+class Node:
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.view = View(goal) if isinstance(goal, Sequent) else None
+        self.proof: Step | None = None
+        self.failed_with: float = -1  # the largest allowance that did not suffice
+        self.active = False
+        self.doubted: bool | None = None
+        self.supplies: dict[Tactic | None, Supply] = {}
+
+
+class Prover:
+    """Remembers every goal that it has met, so that later calls go on where earlier ones stopped.
+
+    With `trusting`, goals that samples show to be false are searched all the same, which tests the kernel.
+    """
+
+    def __init__(self, trusting: bool = False) -> None:
+        self.trusting, self.deadline = trusting, 0.0
+        self.nodes: dict[object, Node] = {}
+        self.stuck: Sequent | None = None  # the last goal met for which no tactic had a move
+
+    def prove(self, goal: Goal, deadline: float, most_allowance: float = inf) -> Step | None:
+        """A proof, or None when the time, the allowance or the moves run out."""
+        self.deadline = deadline
+        node = self.node(goal)
+        with np.errstate(all="ignore"), suppress(OutOfTime):
+            while not node.proof and node.failed_with < most_allowance:
+                self.solve(node, int(node.failed_with) + 1, 0)
+        return node.proof
+
+    def looks_false(self, claim: Claim) -> bool:
+        """Whether samples speak against a claim. This takes about a millisecond."""
+        with np.errstate(all="ignore"):
+            return self.first_move(self.node(claim)) is None
+
+    def gave_up(self, goal: Goal) -> bool:
+        return self.node(goal).failed_with == inf
+
+    def node(self, goal: Goal) -> Node:
+        key = goal.key if isinstance(goal, Sequent) else goal
+        if key not in self.nodes:
+            self.nodes[key] = Node(goal)
+        return self.nodes[key]
+
+    def solve(self, node: Node, allowance: int, depth: int) -> bool:
+        if node.proof or node.active or allowance <= node.failed_with or depth > MOST_DEPTH:
+            return node.proof is not None
+        node.active = True
+        try:
+            hopeful = False
+            for cost, move in self.moves(node, allowance):
+                if move is None or cost > allowance:
+                    hopeful = True
+                    continue
+                goals = list(move.open_goals())
+                if any(goal.failed_with == inf for goal in goals):
+                    continue
+                goals.sort(key=lambda goal: -goal.failed_with)
+                failed = next((goal for goal in goals if not self.solve(goal, allowance - cost, depth + 1)), None)
+                if failed is None:
+                    node.proof = move.step()
+                    return True
+                hopeful |= failed.failed_with < inf
+            node.failed_with = allowance if hopeful and allowance < 30 else inf
+            return False
+        finally:
+            node.active = False
+
+    def first_move(self, node: Node) -> Move | None:
+        if None not in node.supplies:
+            view = node.view
+            plans = (plan for tactic in SURE for plan in guarded(tactic, view)) if view else iter([Plan("unfold")])
+            node.supplies[None] = Supply(self.viable(node, plans))
+        return node.supplies[None].get(0)
+
+    def moves(self, node: Node, allowance: int) -> Iterator[tuple[int, Move | None]]:
+        """Moves with their costs. None stands for more of them, beyond the allowance."""
+        self.check_time()
+        sure = self.first_move(node)
+        if sure or not node.view:
+            yield from [(0, sure)] if sure else []
+            return
+        free_choice_made = False
+        for base, tactic in CHOICES:
+            base = max(base, free_choice_made)
+            for rank in count():
+                self.check_time()
+                cost = base + isqrt(2 * rank)
+                if cost > allowance:
+                    yield cost, None
+                    break
+                if tactic not in node.supplies:
+                    node.supplies[tactic] = Supply(self.viable(node, guarded(tactic, node.view)))
+                if not (move := node.supplies[tactic].get(rank)):
+                    break
+                cost = max(cost, CHOICE_COST[tactic] + isqrt(2 * rank) + move.plan.penalty)
+                free_choice_made |= cost == 0
+                yield cost, move
+        if not any(supply.moves for supply in node.supplies.values()):
+            self.stuck = node.view.sequent
+
+    def check_time(self) -> None:
+        if monotonic() > self.deadline:
+            raise OutOfTime
+
+    def viable(self, node: Node, plans: Plans) -> Iterator[Move]:
+        seen = set()
+        for plan in plans:
+            with suppress(Rejected):
+                move = self.work_out(node.goal, plan)
+                goals = tuple(move.open_goals())
+                if node not in goals and goals not in seen and not any(map(self.doubts, goals)):
+                    seen.add(goals)
+                    yield move
+
+    def doubts(self, node: Node) -> bool:
+        if node.doubted is None:
+            node.doubted = not self.trusting and node.view is not None and node.view.looks_false()
+        return node.doubted
+
+    def work_out(self, goal: Goal, plan: Plan) -> Move:
+        goals = reduce_goal(goal, plan.rule, plan.arguments)
+        children: list[Move | Node | None] = []
+        for index, child in enumerate(goals, -len(goals)):
+            if isinstance(child, Sequent) and child.evident:
+                children.append(None)
+            else:
+                children.append(self.work_out(child, plan.then[index]) if index in plan.then else self.node(child))
+        return Move(plan, children)
+
+
+CHOICE_COST = {tactic: cost for cost, tactic in CHOICES}
+
+
+def guarded(tactic: Tactic, view: View) -> Plans:
+    """A tactic's plans, up to where its algebra meets a division by zero or a size limit."""
+    with suppress(Rejected):
+        yield from tactic(view)

@@ -1,0 +1,105 @@
+"""Floors, factorials, induction and small ranges."""
+
+from __future__ import annotations
+
+from ...kernel.algebra import Atom, Expr, expand, variable
+from ...kernel.functions import exp, factorial, listed_facts, log
+from ...kernel.signs import NEG, NONNEG, NONPOS, POS, within
+from ..plans import Plan, Plans, View, atoms, cases
+
+
+def everywhere(view: View, kind: str) -> list[Atom]:
+    return list(
+        dict.fromkeys(a for e in (view.expr, *(fact.expr for fact in view.context.facts)) for a in atoms(e, kind))
+    )
+
+
+def name_floor(view: View) -> Plans:
+    """A floor is an integer between two walls, and nothing more."""
+    for atom in everywhere(view, "floor")[:1]:
+        name = view.fresh("k")
+        yield Plan("listed", (atom**1,)).followed_by(Plan("change", (name, atom**1, atom**1, variable(name))))
+
+
+def align_factorials(view: View) -> Plans:
+    """Where two factorials differ by a small step, write the larger through the smaller."""
+    present = everywhere(view, "factorial")
+    steps = [(k, a) for a in present for b in present if (k := (a.args[0] - b.args[0]).rational) and 0 < k <= 12]
+    for _, atom in sorted(steps, key=lambda step: -step[0])[:1]:
+        u = atom.args[0]
+        lower = factorial(u - 1)
+        yield Plan("listed", (lower,)).followed_by(Plan("substitute", (atom**1, lower * u**1)))
+
+
+def named(view: View, present: list[Atom], by_logs: bool) -> Plan | None:
+    """Replace each factorial by a new variable, or by the exponential of one."""
+    plan = None
+    for i, atom in enumerate(present):
+        name = view.fresh(f"F{i}_")
+        new = (log(atom**1), exp(view.context, variable(name))) if by_logs else (atom**1, variable(name))
+        plan = Plan("change", (name, new[0], atom**1, new[1])).followed_by(plan)
+    return plan
+
+
+def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
+    shifts = view.context.bounds.get(variable(n), {})
+    low, high = (next((int(r) for r, signs in shifts.items() if within(signs, s)), None) for s in (NONNEG, NONPOS))
+    return low, high
+
+
+def by_factorial_facts(view: View) -> Plans:
+    """Treat factorials as unknown positive numbers; or use induction; or Stirling's bounds."""
+    present = everywhere(view, "factorial")
+    if not present:
+        return
+    if not atoms(view.expr, "factorial") or any(atoms(fact.expr, "factorial") for fact in view.context.facts):
+        yield from filter(None, [named(view, present, False)])
+        return
+    for n in sorted(view.context.integers & view.expr.variables):
+        for start in lower_ends(view, n):
+            yield Plan("induction", (n, start))
+    if unsettled := next(filter(None, (view.settle(atom.args[0]) for atom in present)), None):
+        yield unsettled
+        return
+    plan = named(view, present, True)
+    for atom in present:
+        recurrence, *stirling = listed_facts(view.context, atom)
+        others = [
+            fact for other in present[present.index(atom) + 1 :] for fact in listed_facts(view.context, other)[1:]
+        ]
+        plan = Plan("listed", (atom**1,)).followed_by(view.without([], *stirling, *others).followed_by(plan))
+    yield from filter(None, [plan])
+
+
+def lower_ends(view: View, n: str) -> list[Expr]:
+    found = []
+    for e, signs in view.context.facts:
+        gap = e if signs == NONNEG else -e
+        if signs in (NONNEG, NONPOS) and n not in (start := expand(variable(n) - gap)).variables:
+            found.append(start)
+    return found
+
+
+def enumerate_range(view: View) -> Plans:
+    for n in sorted(view.context.integers & view.sequent.variables):
+        low, high = constant_ends(view, n)
+        if low is not None and high is not None and 0 < high - low <= 200:
+            yield cases(variable(n) - (low + high) // 2, NONPOS, POS).costing(
+                high - low > 12 and len(view.expr.variables) > 1
+            )
+
+
+def peel_integers(view: View) -> Plans:
+    """Take an integer's first values apart from the rest, or round a wall that is not at an integer."""
+    for n in sorted(view.context.integers & view.sequent.variables) if view.samples.count else ():
+        values = view.samples.points[n][0]
+        low, high = constant_ends(view, n)
+        least, most = int(values.min()), int(values.max())
+        if abs(least) < 50 and (low is None or low < least):
+            yield cases(variable(n) - least, NONNEG, NEG)
+        if abs(most) < 50 and (high is None or high > most):
+            yield cases(variable(n) - most, NONPOS, POS)
+        if low is not None and high is None:
+            yield from (cases(variable(n) - low - count, NONPOS, POS) for count in (0, 4, 30))
+        if low is None and high is None:
+            yield cases(variable(n), NONPOS, POS)

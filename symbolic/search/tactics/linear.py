@@ -1,0 +1,143 @@
+"""Writing the goal as a sum of products of facts and squares, with weights from a linear programme."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import combinations, combinations_with_replacement
+
+from flint import fmpq
+
+from ...kernel.algebra import UNIT, Expr, Monomial, content, expand, factor, lift, times
+from ...kernel.context import FALSE
+from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_of_product
+from ..cone import cone_weights
+from ..plans import Plan, Plans, View
+
+MOST_COLUMNS = 900
+
+
+def oriented(view: View) -> list[Fact]:
+    """The facts as `>= 0`, `> 0` or `== 0`, an equation in both directions, without those that one monomial makes."""
+    facts = []
+    for e, signs in view.context.facts:
+        if signs != NONZERO and len(expand(e).terms) > 1:
+            facts += [Fact(e, signs)] * (not signs & NEG) + [Fact(-e, flipped(signs))] * (not signs & POS)
+    return facts
+
+
+def monomial_fact(view: View, monomial: Monomial) -> Fact | None:
+    """The monomial or its negative, whichever is evidently defined and not negative."""
+    for atom, k in monomial.powers:
+        signs = view.context.atom_sign(atom)
+        if (k < 0 and signs & NIL) or (k.denominator != 1 and signs & NEG):
+            return None
+    signs = view.context.sign(lift(monomial))
+    if signs & NONZERO == NONZERO:
+        return None
+    return Fact(-lift(monomial), flipped(signs)) if signs & NEG else Fact(lift(monomial), signs)
+
+
+def product(a: Fact, b: Fact) -> Fact:
+    return Fact(factor(a.expr) * factor(b.expr), sign_of_product(a.signs, b.signs))
+
+
+def multiples(view: View, facts: list[Fact], targets: Iterable[Monomial]) -> list[Fact]:
+    """Each fact times each monomial of known sign that moves one of its terms onto a target."""
+    columns = []
+    for fact in facts:
+        shifts = dict.fromkeys(times(t, u.raised(-1)) for t in targets for u, _ in expand(fact.expr).ordered)
+        for shift in shifts:
+            if fact.signs == NIL and all(k > 0 and k.denominator == 1 for _, k in shift.powers):
+                columns.append(Fact(factor(fact.expr) * lift(shift), NIL))
+            elif multiplier := monomial_fact(view, shift):
+                columns.append(product(fact, multiplier))
+    return columns
+
+
+def squares(view: View, goal: Expr, targets: list[Monomial]) -> list[Fact]:
+    """Multiples of (a - c*b)^2 whose three terms all fall on targets."""
+    columns = []
+    for u, v in combinations(targets[:60], 2):
+        common = content(lift(u) + lift(v))
+        a, b = (times(w, common.raised(-1)).raised(fmpq(1, 2)) for w in (u, v))
+        middle = times(common, times(a, b))
+        if middle in targets and (multiplier := monomial_fact(view, common)):
+            slopes = {fmpq(1), fmpq(-1)}
+            if cross := goal.terms.get(middle):
+                slopes |= {-cross / (2 * goal.terms[u])} if u in goal.terms else set()
+                slopes |= {-2 * goal.terms[v] / cross} if v in goal.terms else set()
+            columns += [product(Fact((lift(a) - lift(b) * c) ** 2, NONNEG), multiplier) for c in sorted(slopes)]
+    return columns
+
+
+def monomials(goal: Expr, columns: list[Fact]) -> list[Monomial]:
+    return list(dict.fromkeys(m for e in (goal, *(expand(c.expr) for c in columns)) for m, _ in e.ordered))
+
+
+def combination(view: View, columns: list[Fact]) -> Plans:
+    if view.signs not in (POS, NONNEG):
+        return
+    goal, columns = expand(view.expr), list(dict.fromkeys(columns))[:MOST_COLUMNS]
+    slacks = [fact for m in monomials(goal, columns) if (fact := monomial_fact(view, m))]
+    everything = columns + slacks
+    strict = [fact.signs == POS for fact in everything]
+    vectors = [expand(fact.expr).terms for fact in everything]
+    # A contradiction may also come from strict facts that add up to exactly zero.
+    absurd = view.sequent.goal == FALSE
+    weights = cone_weights(vectors, {} if absurd else goal.terms, strict if absurd or view.signs == POS else None)
+    if weights is not None:
+        parts = tuple(Fact(fact.expr * w, fact.signs) for fact, w in zip(everything, weights, strict=True) if w)
+        yield Plan("have", (Fact(Expr({}), POS),), {-2: Plan("sum", parts)}) if absurd else Plan("sum", parts)
+
+
+def cancel_one_fact(view: View) -> Plans:
+    """The commonest case needs no programme: the goal is a multiple of one or two facts, plus something evident."""
+    if view.signs not in (POS, NONNEG):
+        return
+    facts = oriented(view)
+
+    def search(rest: Expr, signs: int, parts: tuple[Fact, ...], start: int) -> tuple[Fact, ...] | None:
+        if parts and not view.context.termwise(rest) & ~signs:
+            return parts
+        for i, fact in enumerate(facts[start:] if len(parts) < 2 else (), start):
+            weights = {rest.terms[m] / c for m, c in fact.expr.terms.items() if m in rest.terms and m is not UNIT}
+            for weight in sorted(w for w in weights if w > 0):
+                part = Fact(fact.expr * weight, fact.signs)
+                if found := search(rest - part.expr, NONNEG if fact.signs == POS else signs, (*parts, part), i + 1):
+                    return found
+        return None
+
+    if len(facts) < 12 and (parts := search(expand(view.expr), view.signs, (), 0)):
+        yield Plan("sum", parts)
+
+
+def linear_combination(view: View) -> Plans:
+    """Facts with constant weights."""
+    facts = oriented(view)
+    covered = {monomial for fact in facts for monomial in expand(fact.expr).terms}
+    negative = (m for m, c in expand(view.expr).terms.items() if view.context.sign(lift(m) * c) & NEG)
+    if len(facts) > 1 and all(m in covered for m in negative):
+        yield from combination(view, facts)
+
+
+def monomial_multiples(view: View) -> Plans:
+    """Facts times monomials, and squares."""
+    facts, goal = oriented(view), expand(view.expr)
+    if len(goal.terms) > 60:
+        return
+    columns = facts + multiples(view, facts, monomials(goal, facts if not goal.variables else []))
+    if columns := columns + squares(view, goal, monomials(goal, columns)):
+        yield from combination(view, columns)
+
+
+def products_of_facts(view: View) -> Plans:
+    """A second round of multiples, and products of two facts."""
+    facts, goal = oriented(view), expand(view.expr)
+    if len(goal.terms) > 40 or not 0 < len(facts) < 14:
+        return
+    targets = monomials(goal, facts if not goal.variables else [])
+    pairs = [product(a, b) for a, b in combinations_with_replacement(facts, 2)]
+    first = facts + multiples(view, facts, targets)
+    wider = monomials(goal, facts + pairs + first)
+    columns = first + pairs + squares(view, goal, wider) + multiples(view, facts, wider[:40])
+    yield from combination(view, columns + (multiples(view, pairs, targets[:10]) if len(pairs) < 30 else []))

@@ -1,0 +1,148 @@
+"""Steps that lose nothing, and that the prover therefore never takes back."""
+
+from __future__ import annotations
+
+from ...kernel.algebra import Atom, Expr, expand, factor, variable
+from ...kernel.context import FALSE
+from ...kernel.functions import rebuild
+from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped, sign_of_power
+from ..plans import Plan, Plans, View, atoms, cases, factors, have, size
+from ..samples import affine_parts
+from ..solving import ratio, roots
+
+
+def eliminate_equality(view: View) -> Plans:
+    """Solve an equation among the facts for a variable, and put the solution in."""
+    for e, signs in view.context.facts:
+        if signs != NIL:
+            continue
+        if len(factors(e)) > 1:
+            yield cases(factors(e)[0][0].value, NIL, NONZERO)
+        solved = [(x, parts) for x in sorted(e.variables) if (parts := affine_parts(e, x))]
+        solved.sort(key=lambda s: (view.context.sign(s[1][0]) & NIL, s[0] in view.context.integers, size(s[1][0])))
+        for x, (slope, rest) in solved:
+            yield view.settle(slope) or Plan("substitute", (variable(x), factor(-factor(rest) / slope)))
+        for x in sorted(e.variables):
+            for value, positive in roots(view.context, e, x):
+                if view.context.sign(variable(x) * value) != NEG and all(view.context.sign(p) == POS for p in positive):
+                    yield view.settle(variable(x), False) or Plan("substitute", (variable(x), value))
+
+
+def resolve_kink(view: View) -> Plans:
+    """Give a sign to the argument of an abs, or to the base of a power."""
+    for atom in atoms(view.expr, "abs", "pow"):
+        yield from kink_cases(view, atom)
+
+
+def kink_cases(view: View, atom: Atom) -> Plans:
+    plan = view.settle(atom.args[0], strictly=atom.kind == "pow")
+    if plan is None and atom.kind == "pow" and view.context.sign(atom.args[0]) == NIL:
+        plan = view.settle(atom.args[1])
+    if plan:
+        yield plan.costing(-plan.penalty)
+
+
+def resolve_kinked_fact(view: View) -> Plans:
+    """|u| <= v is the pair u <= v and -u <= v. Any other abs in a fact takes cases."""
+    for fact in view.context.facts:
+        for atom in atoms(fact.expr, "abs", "pow")[:1]:
+            parts = linear_in(fact.expr, atom) if atom.kind == "abs" and fact.signs not in (NIL, NONZERO) else None
+            if parts and not parts[0].kinked and view.context.sign(parts[0]) & NONZERO == flipped(fact.signs & NONZERO):
+                slope, rest = parts
+                pair = [Fact(rest + slope * atom.args[0] * way, fact.signs) for way in (1, -1)]
+                plan = view.without([fact], *pair)
+                yield Plan(plan.rule, plan.arguments, {i: cases(atom.args[0], NONNEG, NEG) for i in (-2, -3)})
+            yield from kink_cases(view, atom)
+
+
+def linear_in(e: Expr, atom: Atom) -> tuple[Expr, Expr] | None:
+    """(slope, rest) with e = slope * atom + rest, where neither holds the atom."""
+    slope = Expr({m: c for m, c in e.terms.items() if (atom, 1) in m.powers})
+    slope, rest = slope * atom**-1, e - slope
+    return (slope, rest) if slope.terms and all(a is not atom for a, _ in (*slope.powers, *rest.powers)) else None
+
+
+def to_inequalities(view: View) -> Plans:
+    """An identity is two inequalities, and a nonzero quantity has factors that are nonzero."""
+    if view.signs == NIL and view.expr.variables:
+        yield have(Fact(view.expr, NONNEG), Fact(view.expr, NONPOS))
+    if view.signs == NONZERO:
+        open_factors = [atom.value for atom, k in factors(view.expr) if view.context.sign(atom**k) & NIL]
+        if open_factors and (seen := view.guess(open_factors[0])) in (POS, NEG):
+            yield have(Fact(open_factors[0], seen))
+        yield cases(view.expr, NIL, NONZERO) if view.context.sign(view.expr) != NIL else have(FALSE)
+
+
+def by_factors(view: View) -> Plans:
+    """Reduce the goal to its irreducible factors of unknown sign."""
+    if view.signs not in (POS, NONNEG):
+        return
+    if not view.context.sign(view.expr) & view.signs and view.sequent.goal != FALSE:
+        yield have(FALSE)
+    wanted = []
+    for atom, k in factors(view.expr):
+        signs = view.context.sign(atom**k)
+        if signs & NONZERO == NONZERO or (signs & NIL and view.signs == POS):
+            odd = sign_of_power(ANY, k) & NEG
+            wanted.append((expand(atom.value), odd, NIL if view.signs == NONNEG or k < 0 else 0))
+    if len(wanted) == 1 and wanted[0][1]:
+        e, _, zero = wanted[0]
+        unit = view.context.sign(factor(view.expr) / e)
+        if unit & NONZERO in (POS, NEG) and not ratio(view.expr, e):
+            yield have(Fact(e, unit & NONZERO | zero))
+        if unit & NONZERO in (POS, NEG) and not unit & NIL:
+            return
+    wanted.sort(key=lambda part: size(part[0]))
+    for e, odd, zero in wanted:
+        if len(wanted) > 1 or not ratio(view.expr, e):
+            seen = view.guess(e)
+            if seen in (POS, NEG) or not odd:
+                yield have(Fact(e, seen | zero if seen in (POS, NEG) else NONZERO))
+            elif len(wanted) > 1:
+                yield cases(e)
+
+
+def project(view: View) -> Plans:
+    """Eliminate a variable that the goal does not mention, by Fourier-Motzkin, where that adds few facts."""
+    facts, wanted = list(view.context.facts), set(view.expr.variables)
+    while wanted and (linked := [fact for fact in facts if fact.expr.variables & wanted]):
+        facts = [fact for fact in facts if fact not in linked]
+        wanted.update(*(fact.expr.variables for fact in linked))
+    if facts and wanted and view.samples.count:
+        yield view.without(facts)
+    for y in sorted(view.sequent.variables - view.expr.variables):
+        own = [fact for fact in view.context.facts if y in fact.expr.variables]
+        sides = wall_sides(view, own, y)
+        if sides is None or len(sides[POS]) * len(sides[NEG]) > 4:
+            continue
+        if y in view.context.integers and sides[POS] and sides[NEG]:
+            continue
+        sums, proofs = [], []
+        for low, low_slope in sides[POS]:
+            for high, high_slope in sides[NEG]:
+                parts = (
+                    Fact(factor(low.expr) * factor(-high_slope), low.signs),
+                    Fact(factor(high.expr) * factor(low_slope), high.signs),
+                )
+                combined = Fact(expand(parts[0].expr + parts[1].expr), low.signs & high.signs)
+                if y not in combined.expr.variables:
+                    sums.append(combined)
+                    proofs.append(Plan("sum", parts))
+        plan = view.without(own, *sums)
+        yield Plan(plan.rule, plan.arguments, {i - len(sums) - 1: proof for i, proof in enumerate(proofs)})
+
+
+def wall_sides(view: View, facts: list[Fact], y: str) -> dict[int, list[tuple[Fact, Expr]]] | None:
+    """The facts as `>= 0` or `> 0` with their slopes in y, by the slope's sign, if all are walls with evident ones."""
+    sides: dict[int, list[tuple[Fact, Expr]]] = {POS: [], NEG: []}
+    for e, signs in facts:
+        fact = Fact(e, signs) if signs & POS else Fact(-e, flipped(signs))
+        parts = affine_parts(fact.expr, y)
+        if not parts or signs in (NIL, NONZERO) or view.context.sign(parts[0]) not in sides:
+            return None
+        sides[view.context.sign(parts[0])].append((fact, parts[0]))
+    return sides
+
+
+def at(view: View, e: Expr, x: str, value: Expr) -> Expr:
+    return rebuild(view.context, e, {Atom("var", name=x): value})

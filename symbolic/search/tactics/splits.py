@@ -1,0 +1,64 @@
+"""Last resorts: forgetting facts, contraposition, and splitting the domain."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import combinations
+
+from ...kernel.algebra import is_zero, variable
+from ...kernel.context import FALSE
+from ...kernel.signs import ANY, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
+from ...kernel.terms import Rejected
+from ..plans import Plan, Plans, View, atoms, cases, have, size
+from ..samples import affine_parts
+from .simplify import at
+from .slopes import landmarks
+
+
+def forget_facts(view: View) -> Plans:
+    """Drop the facts that tie the goal to other variables: all of them, or those that are no walls."""
+    foreign = view.sequent.variables - view.expr.variables
+    tying = [fact for fact in view.context.facts if fact.expr.variables & foreign]
+    curved = [
+        f for f in tying if f.signs == NONZERO or not all(affine_parts(f.expr, y) for y in f.expr.variables & foreign)
+    ]
+    if view.expr.variables and view.samples.count:
+        yield from (view.without(dropped) for dropped in (curved, tying) if dropped)
+
+
+def empty_domain(view: View) -> Plans:
+    if not view.samples.count and view.sequent.goal != FALSE:
+        yield have(FALSE)
+
+
+def contrapose(view: View) -> Plans:
+    """Assume that the goal fails, and refute one of the facts from the others."""
+    if view.sequent.goal != FALSE:
+        awkward = any(len(fact.expr.terms) > 1 and size(fact.expr) > 3 for fact in view.context.facts)
+        if awkward and view.expr.variables and view.samples.count:
+            yield cases(view.expr, view.signs, ANY & ~view.signs).followed_by(have(FALSE)).costing(1)
+        return
+    for fact in sorted(view.context.facts, key=lambda fact: -size(fact.expr)):
+        yield Plan("have", (Fact(fact.expr, ANY & ~fact.signs),), {-2: view.without([fact])})
+
+
+def split_domain(view: View) -> Plans:
+    """Split where the goal is tight, on a closed boundary, or at 0, at 1, or between two variables."""
+    if not view.samples.count or view.signs not in (POS, NONNEG):
+        return
+    names = sorted(view.expr.variables)
+    tight = []
+    for x in names:
+        for point in landmarks(view, x):
+            with suppress(Rejected):
+                if view.guess(variable(x) - point) == NONZERO and is_zero(at(view, view.expr, x, point)):
+                    tight.append(variable(x) - point)
+    yield from (cases(e, NONNEG, NONPOS) for e in tight)
+    logs = [atom.args[0] - 1 for atom in atoms(view.expr, "log")]
+    pairs = [variable(x) - variable(y) for x, y in combinations(names, 2)]
+    for e in dict.fromkeys([*map(variable, names), *logs, *pairs, *(variable(x) - 1 for x in names)]):
+        if e not in tight and -e not in tight and view.guess(e) == NONZERO:
+            yield cases(e, NONNEG, NONPOS).costing(1)
+    for e, signs in view.context.facts:
+        if signs in (NONNEG, NONPOS) and e.variables & view.expr.variables:
+            yield cases(e, NIL, NONZERO).costing(1)

@@ -1,0 +1,167 @@
+"""Recasting a goal: logarithms, exponentials and powers of both sides, and changes of variable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import lcm
+
+from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
+from ...kernel.functions import log
+from ...kernel.signs import NEG, NIL, NONZERO, POS, Fact
+from ..plans import Plan, Plans, View, atoms, factors, size
+from ..samples import affine_parts
+from ..solving import combined_logs, roots
+
+
+def grouped(e: Expr, wanted: Callable[[Atom, object], bool]) -> dict[Monomial, Expr]:
+    """The terms of `e` by their part in the wanted powers, with the coefficients of those parts."""
+    groups: dict[Monomial, list[Expr]] = {}
+    for monomial, c in e.ordered:
+        part = Monomial(power for power in monomial.powers if wanted(*power))
+        groups.setdefault(part, []).append(Expr({monomial: c}) * lift(part.raised(-1)))
+    return {part: add(terms) for part, terms in groups.items()}
+
+
+def two_sides(view: View, parts: list[Expr], strictly: bool) -> Plan | tuple[Expr, Expr]:
+    """The goal as left - right with neither negative, from two parts; or a step that settles a part's sign."""
+    left, right = sorted(parts, key=lambda part: view.guess(part) != POS)
+    unsettled = view.settle(left, strictly) or view.settle(right, strictly)
+    return unsettled or (factor(left), factor(-right))
+
+
+def by_sign(view: View) -> list[Expr]:
+    """The terms that seem positive, and the others."""
+    positive = Expr({m: c for m, c in view.expr.terms.items() if view.guess(Expr({m: c})) == POS})
+    return [positive, view.expr - positive]
+
+
+def is_compound(atom: Atom) -> bool:
+    return sum(abs(k) + (a.kind != "var") for a, k in factors(atom.args[0]) if a.variables) > 1
+
+
+def take_logs(view: View) -> Plans:
+    exponentials = [atom for atom in atoms(view.expr, "exp") if any(atom in dict(m.powers) for m in view.expr.terms)]
+    compound = [atom for atom in exponentials if is_compound(atom)]
+    steep = [atom for atom, k in view.expr.powers if atom.variables and k.numerator.bit_length() > 6]
+    if not (exponentials or steep) or view.signs == NONZERO:
+        return
+    splits = [by_sign(view)]
+    for chosen in (exponentials + steep, compound, *([atom] for atom in compound)):
+        groups = grouped(view.expr, lambda atom, _, chosen=chosen: atom in chosen)  # type: ignore[misc]
+        splits += [[c * lift(part) for part, c in groups.items()]] * (len(groups) == 2)
+    scored = {}
+    for a, b in splits:
+        if a.terms and b.terms:
+            result = log(a) - log(b)
+            scored[result] = (sum(atom in compound for atom in atoms(result, "exp")), size(result), [a, b])
+    for buried, _, parts in sorted(scored.values(), key=lambda entry: entry[:2]):
+        sides = two_sides(view, parts, True)
+        plan = sides if isinstance(sides, Plan) else Plan("increasing", ("log", *sides))
+        yield plan.costing(0 if buried < len(compound) or steep else 1)
+
+
+def exponentiate(view: View) -> Plans:
+    """A sum of logarithms with rational weights is a comparison of products."""
+    groups = grouped(view.expr, lambda atom, _: atom.kind == "log" and bool(atom.variables))
+    combined = combined_logs(groups)
+    if combined is None or view.signs == NONZERO:
+        return
+    logs, scale = combined
+    rest = expand(factor(groups.get(UNIT, ZERO)) / scale)
+    if view.guess(scale) == NEG:
+        logs, scale, rest = -logs, -scale, -rest
+    whole = lcm(*(int(c.q) for c in logs.terms.values()))
+    logs, rest, scale = logs * whole, rest * whole, scale / whole
+    left = Expr({m: c for m, c in logs.terms.items() if c > 0})
+    plan = Plan("increasing", ("exp", left, left - logs - rest))
+    split = Plan("product", (Fact(scale, POS), Fact(logs + rest, view.signs)))
+    unsettled = next(filter(None, map(view.settle, [scale, *(m.powers[0][0].args[0] for m in logs.terms)])), None)
+    if not rest.variables or len(rest.terms) == 1 or view.signs == NIL:
+        yield (unsettled or (plan if scale == ONE else split.followed_by(plan))).costing(bool(rest.variables))
+
+
+def raise_to_power(view: View) -> Plans:
+    """Isolate a root, and raise both sides to its order."""
+    radicals = [(a, k) for m, _ in view.expr.ordered for a, k in m.powers if k.denominator != 1 and a.kind != "exp"]
+    radicals = [(atom, k) for atom, k in dict.fromkeys(radicals) if atom.variables and k.denominator <= 12]
+    splits: dict[frozenset[Expr], tuple[int, bool]] = {}
+    if len(view.expr.terms) == 2 and radicals:
+        order = lcm(*(int(k.denominator) for _, k in radicals))
+        splits[frozenset(Expr({m: c}) for m, c in view.expr.terms.items())] = order, True
+    for atom, k in sorted(radicals, key=lambda power: -size(power[0].value)):
+        groups = grouped(view.expr, lambda a, j, atom=atom: a is atom and j.denominator != 1)  # type: ignore[misc, attr-defined]
+        rooted = add(c * lift(part) for part, c in groups.items() if part is not UNIT)
+        if len({part.powers[0][1] - int(part.powers[0][1].floor()) for part in groups if part is not UNIT}) == 1:
+            splits.setdefault(frozenset([rooted, view.expr - rooted]), (int(k.denominator), atom.kind == "base"))
+    if sum(atom.kind == "base" for atom, _ in radicals) > 1:
+        splits.setdefault(frozenset(by_sign(view)), (2, False))
+    for parts, (order, pressing) in splits.items():
+        if all(part.terms for part in parts) and len(parts) == 2 and len(view.expr.terms) ** order < 5000:
+            sides = two_sides(view, sorted(parts, key=lambda part: part.key), False)
+            plan = sides if isinstance(sides, Plan) else Plan("increasing", ("power", *sides, lift(order)))
+            yield plan.costing(0 if pressing else 1)
+
+
+def changes(view: View, definition: Expr, x: str, name: str | None = None) -> Plans:
+    """Work in a new variable for `definition`, in place of x."""
+    name = name or view.fresh()
+    positive = view.guess(definition) == POS
+    context = view.context.assuming(Fact(variable(name), POS)) if positive else view.context
+    for value, _ in roots(context, variable(name) - definition, x)[:1]:
+        doubts = [atom.value for atom, k in value.powers if k < 0 and name not in atom.variables]
+        unsettled = next(filter(None, map(view.settle, doubts)), None)
+        unsettled = unsettled or (None if affine_parts(definition, x) else view.settle(definition, False))
+        yield unsettled or Plan("change", (name, definition, variable(x), value))
+
+
+def candidates(view: View) -> Iterator[tuple[Expr, str]]:
+    for atom, k in view.expr.powers:
+        if atom.kind in ("sin", "cos") and len(atom.variables) == 1 and atom.args[0].ordered[0][1].q != 1:
+            yield atom.args[0] / int(atom.args[0].ordered[0][1].p), min(atom.variables)
+        if atom.kind == "base" and k.denominator == 2:
+            yield from ((atom ** (k / k.p), x) for x in sorted(atom.variables) if affine_parts(atom.value, x))
+    for atom in atoms(view.expr, "exp", "log", "sin", "cos", "atan"):
+        inner = expand(atom.args[0])
+        if len(inner.variables) > 1:
+            yield from ((inner, x) for x in sorted(inner.variables) if affine_parts(inner, x))
+    exponent = add(atom.args[0] * k for atom, k in view.expr.ordered[-1][0].powers if atom.kind == "exp")
+    yield from (
+        (exponent, x) for x in sorted(exponent.variables) if len(exponent.terms) > 1 and affine_parts(exponent, x)
+    )
+    logged = [a.args[0] for a in atoms(view.expr, "log") if len(a.variables) == 1]
+    for i, a in enumerate(logged):
+        for b in logged[:i]:
+            if a.variables != b.variables:
+                yield a / b, min(a.variables)
+
+
+def change_variable(view: View) -> Plans:
+    """Name a compound argument or a root. First come the changes that leave fewer variables in hard places."""
+    if not view.expr.terms:
+        return
+    for definition, x in list(dict.fromkeys(candidates(view)))[:10]:
+        yield from changes(view, definition, x)
+
+
+def wall_from_fact(view: View) -> Plans:
+    """Solve a fact that is not affine in a variable for it, so that it becomes a wall."""
+    for fact in view.context.facts:
+        e = fact.expr
+        if fact.signs in (NIL, NONZERO) or not view.samples.count:
+            continue
+        if len(factors(e)) > 1 and (unsettled := view.settle(factors(e)[0][0].value)):
+            yield unsettled.costing(-unsettled.penalty)
+        solved = any(affine_parts(e, x) for x in e.variables)
+        for x in sorted(e.variables & view.expr.variables if view.expr.variables else e.variables):
+            found = [] if affine_parts(e, x) else roots(view.context, e, x)
+            found = [root for root in found if not any(view.guess(p) == NEG for p in root.positive)]
+            if unsettled := next(filter(None, (view.settle(p, False) for root in found for p in root.positive)), None):
+                yield unsettled.costing(solved)
+                continue
+            gaps = [variable(x) - root.value for root in found]
+            walls = [Fact(gap, seen | fact.signs & NIL) for gap in gaps if (seen := view.guess(gap)) in (POS, NEG)]
+            walls = [wall for wall in walls if not view.context.shows(wall)]
+            if walls:
+                yield view.without([fact], *walls).costing(solved)
+            elif gaps and (unsettled := view.settle(gaps[0], False)):
+                yield unsettled.costing(solved)
