@@ -256,7 +256,7 @@ class Atlas(dict[int, Chart]):
     """The charts of one domain by their variant, each made when it is first needed."""
 
     def __init__(self, claim: Claim, preferred: Sequence[str] = ()) -> None:
-        self.claim, self.preferred = claim, preferred
+        self.claim, self.preferred, self.ranges = claim, preferred, Ranges(claim.given)
         self._is_box = all(len(old.variables) == 1 and "var" in (old.left.op, old.right.op) for old in claim.given)
 
     def __missing__(self, variant: int) -> Chart:

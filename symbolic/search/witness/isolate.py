@@ -9,9 +9,10 @@ from itertools import zip_longest
 from ...kernel.claims import Relation
 from ...kernel.terms import Term, call
 from .ranges import Ranges
-from .tidy import NAUGHT, UNIT, rational, tidy
+from .tidy import NAUGHT, UNIT, rational, size, tidy
 
 ABOVE, BELOW = UNIT, -UNIT
+LONGEST = 2000
 INVERSES = {
     "exp": lambda value: call("log", value),
     "log": lambda value: call("exp", value),
@@ -63,6 +64,8 @@ class _Solver:
 
     def solve(self, term: Term, target: Term, direction: Term) -> list[Bound]:
         """Solve direction*(term - target) >= 0, where only `term` has the variable."""
+        if size(target) > LONGEST:  # Inverses and substitutions can double a term at each step.
+            raise Unsolved
         if term.op == "var":
             return [Bound(target, direction, self.strict)]
         moving = [arg for arg in term.args if self.name in arg.variables]

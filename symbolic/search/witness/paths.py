@@ -84,7 +84,7 @@ class PathHunt:
 
     def _halves(self) -> Finds:
         """A path can only approach an end of its axis, so cut the domain where a part of the goal vanishes."""
-        shows = self._atlas[0].ranges.shows
+        shows = self._atlas.ranges.shows
         cuts = [cut for cut in halves(self._atlas.claim.goal) if not shows(cut) and not shows(cut.negated())]
         pairs = [pair for pair in combinations(cuts[:MOST_CUTS], 2) if pair[0].left != pair[1].left]
         for chosen in [*zip(cuts[:MOST_CUTS]), *self._random.sample(pairs, min(len(pairs), MOST_CUTS))]:

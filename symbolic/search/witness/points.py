@@ -42,7 +42,7 @@ class Hunt:
     def glance(self, count: int = GLANCE) -> Finds:
         """Try the simplest points."""
         landscape = self._landscape(0, -1)
-        for picks in islice(self._simple(landscape.chart), count):
+        for picks in islice(self.simple(landscape.chart), count):
             yield from self._offer(landscape, landscape.at(picks, loose=True))
 
     def pursue(self, rounds: range = range(ROUNDS)) -> Finds:
@@ -104,7 +104,7 @@ class Hunt:
                     yield values and {name: values[name] for name in sorted(claim.variables)}
             yield None
 
-    def _simple(self, chart: Chart) -> Iterator[Sequence[Pick]]:
+    def simple(self, chart: Chart) -> Iterator[Sequence[Pick]]:
         """Corners and small numbers: all their combinations if those are few, and otherwise a selection."""
         menus = [_menu(axis) for axis in chart.axes]
         if len(menus) < 3:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, takewhile
 
 from flint import arb, ctx
 
@@ -19,6 +20,7 @@ from .chart import Atlas
 from .definedness import conditions
 from .landscape import PRECISION
 from .laws import Laws, averaged
+from .linear import LinearHunt
 from .paths import PathHunt
 from .points import ROUNDS, Finds, Hunt
 from .simplest import Values
@@ -27,6 +29,8 @@ from .tidy import NAUGHT, is_integer
 # Witnesses for the kernel to judge, with None wherever the search can be paused.
 Proposals = Iterator[Witness | None]
 ATOMS = (1, 2, 3, 4)
+MANY = 8  # variables
+QUICK_PIVOTS, ATTEMPTS = 100, 40  # for linear systems
 TURN = 50  # the pauses that one hunt runs through before the next has its turn
 HEAD_START, DOMAIN_EFFORT = 1000, 3000  # likewise in pauses
 
@@ -58,10 +62,11 @@ class Refuter:
         self.exhausted = True
         return self._found
 
-    def domain_point(self) -> Witness | None:
+    def domain_point(self, deadline: float = math.inf) -> Witness | None:
         """A point or a law that meets the hypotheses, as the kernel confirms."""
+        proposals = islice(_interleaved(self._each_front(_Front.inside, 0)), DOMAIN_EFFORT)
         with ctx.workprec(PRECISION):
-            for witness in filter(None, islice(_interleaved(self._each_front(_Front.inside, 0)), DOMAIN_EFFORT)):
+            for witness in filter(None, takewhile(lambda found: found or time.monotonic() < deadline, proposals)):
                 with suppress(Rejected):
                     confirm_domain(self.claim, witness)
                     return witness
@@ -121,6 +126,7 @@ class _Front:
         claim = laws.claim if laws else claim
         self.goal, self.atlas = claim.goal, Atlas(claim, laws.weights if laws else ())
         self._rounds = 4 if count == 1 or self.goal.op == "<~" else ROUNDS
+        self._is_law = bool(count)
         self._paths = PathHunt(self.atlas) if self.goal.op == "<~" else None
         if self._paths:  # A rate fails at a point only where left > 0 >= right.
             positive = self.atlas.within(Relation(self.goal.left, ">", NAUGHT))
@@ -129,23 +135,33 @@ class _Front:
             self.hunt = Hunt(self.atlas, self.goal)
 
     def glance(self) -> Proposals:
-        if not self._paths or not self.atlas[0].ranges.shows(self.hunt.goal):
-            yield from _as(self.witness, self.hunt.glance())
         if self._paths:
-            yield from _as(self.witness, self._paths.glance())
+            return _as(self.witness, self._paths.glance())
+        if len(self.atlas.claim.variables) <= MANY or self._is_law:
+            return _as(self.witness, self.hunt.glance())
+        linear = LinearHunt(self.atlas.claim, self.goal)  # With this many variables a chart is slow to make.
+        return _as(self.witness, islice(linear.finds(len(linear.fixed) <= MANY), QUICK_PIVOTS))
 
     def pursue(self) -> Proposals:
-        hunts = [chain(self.hunt.glance(150), self.hunt.pursue(range(self._rounds)))]
+        hunts = [self._thorough(self.hunt, self._rounds)]
         if self._paths:
             hunts.append(chain(self._paths.glance(), self._paths.pursue()))
         return _interleaved([*(_as(self.witness, finds) for finds in hunts), self.gaps(range(5))])
+
+    def _thorough(self, hunt: Hunt, rounds: int) -> Finds:
+        claim = hunt.atlas.claim
+        linear = LinearHunt(claim, hunt.goal)
+        attempts = linear.finds(0 if self._is_law or len(linear.free) < 3 else ATTEMPTS)
+        if len(claim.variables) > MANY:
+            yield from attempts
+        yield from chain(hunt.glance(150), attempts, hunt.pursue(range(rounds)))
 
     def gaps(self, rounds: range) -> Proposals:
         """Look for a point at which a side is undefined."""
         hunts = []
         for need, case in conditions([self.goal.left, self.goal.right]):
             whole = need.op == "==" and is_integer(need.left, self.atlas.claim.integers)
-            if not whole and not self.atlas[0].ranges.shows(need):
+            if not whole and not self.atlas.ranges.shows(need):
                 hunts.append(Hunt(self.atlas.within(*case), need))
                 yield from _as(self.witness, hunts[-1].glance())
         for hunt in hunts:
@@ -153,8 +169,7 @@ class _Front:
 
     def inside(self) -> Proposals:
         """Points of the domain."""
-        hunt = Hunt(self.atlas, ABSURD)
-        return _as(self.witness, chain(hunt.glance(), hunt.pursue()))
+        return _as(self.witness, self._thorough(Hunt(self.atlas, ABSURD), ROUNDS))
 
 
 def _as(witness: Callable[[Values], Witness], finds: Finds) -> Proposals:

@@ -24,7 +24,7 @@ SHORT = 7  # the size of a value that needs no more work, such as 13/50
 
 def simplest(landscape: Landscape, sample: Sample) -> Generator[None, None, list[Values]]:
     """Exact points at which the goal fails, found from a sample at which it does. The shortest comes first."""
-    found = [_exact(landscape, sample)]
+    found = [(yield from _exact(landscape, sample))]
 
     def unfinished() -> bool:
         return not any(
@@ -33,10 +33,10 @@ def simplest(landscape: Landscape, sample: Sample) -> Generator[None, None, list
 
     if sample.outcome is not Outcome.TIE and unfinished():
         sample = _inward(landscape, sample)
-        found.append(_exact(landscape, sample))
+        found.append((yield from _exact(landscape, sample)))
     if sample.outcome is Outcome.BROKEN and unfinished() and 1 < len(landscape.chart.axes) <= MOST_PINNED:
         sample = yield from pinned(landscape, sample)
-        found.append(_exact(landscape, _inward(landscape, sample)))
+        found.append((yield from _exact(landscape, _inward(landscape, sample))))
     points = [values for values in found if values is not None]
     return sorted(points, key=lambda values: sum(map(_length, values.values())))
 
@@ -67,7 +67,7 @@ def _inward(landscape: Landscape, sample: Sample) -> Sample:
     return sample
 
 
-def _exact(landscape: Landscape, sample: Sample) -> Values | None:
+def _exact(landscape: Landscape, sample: Sample) -> Generator[None, None, Values | None]:
     """Exact values at which the goal fails as it does at the sample. Each is the simplest that leaves it so."""
     values: Values = {}
     for _ in range(2):  # The second pass finds the room that the first one made.
@@ -80,6 +80,7 @@ def _exact(landscape: Landscape, sample: Sample) -> Values | None:
                     break
             else:
                 return None
+            yield
     return {name: written(value) for name, value in landscape.chart.with_solved(values).items()}
 
 

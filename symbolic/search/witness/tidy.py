@@ -45,8 +45,9 @@ def is_integer(term: Term, integers: Container[str]) -> bool:
 
 def size(term: Term) -> int:
     """About the number of characters that it takes to type."""
-    digits = (term.value.numerator * term.value.denominator).bit_length() * 3 // 10
-    return 1 + digits + sum(map(size, term.args))
+    if term.op == "num":
+        return 1 + (term.value.numerator * term.value.denominator).bit_length() * 3 // 10
+    return 1 + sum(map(size, term.args))
 
 
 def tidy(term: Term) -> Term:
