@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from math import inf, isqrt
 from time import monotonic
@@ -14,7 +15,7 @@ import numpy as np
 from ..kernel.claims import Claim, Step
 from ..kernel.replay import Goal, reduce_goal
 from ..kernel.sequents import Sequent
-from ..kernel.terms import Rejected
+from ..kernel.terms import Rejected, Term
 from .plans import Plan, Plans, View
 from .tactics import boxes, cuts, integers, linear, simplify, slopes, splits, transforms
 
@@ -108,8 +109,9 @@ class Prover:
     With `trusting`, goals that samples show to be false are searched all the same, which tests the kernel.
     """
 
-    def __init__(self, trusting: bool = False) -> None:
+    def __init__(self, trusting: bool = False, substitutions: Sequence[tuple[str, Term]] = ()) -> None:
         self.trusting, self.deadline = trusting, 0.0
+        self.sure: list[Tactic] = [partial(transforms.hinted_change, substitutions), *SURE]
         self.nodes: dict[object, Node] = {}
         self.stuck: Sequent | None = None  # the last goal met for which no tactic had a move
 
@@ -163,7 +165,7 @@ class Prover:
     def first_move(self, node: Node) -> Move | None:
         if None not in node.supplies:
             view = node.view
-            plans = (plan for tactic in SURE for plan in guarded(tactic, view)) if view else iter([Plan("unfold")])
+            plans = (plan for tactic in self.sure for plan in guarded(tactic, view)) if view else iter([Plan("unfold")])
             node.supplies[None] = Supply(self.viable(node, plans))
         return node.supplies[None].get(0)
 

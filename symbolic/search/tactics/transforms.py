@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import lcm
 
 from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
 from ...kernel.functions import log
+from ...kernel.sequents import Reader
 from ...kernel.signs import NEG, NIL, NONZERO, POS, Fact
+from ...kernel.terms import Term
 from ..plans import Plan, Plans, View, atoms, factors, size
 from ..samples import affine_parts
 from ..solving import combined_logs, roots
@@ -112,6 +114,14 @@ def changes(view: View, definition: Expr, x: str, name: str | None = None) -> Pl
         unsettled = next(filter(None, map(view.settle, doubts)), None)
         unsettled = unsettled or (None if affine_parts(definition, x) else view.settle(definition, False))
         yield unsettled or Plan("change", (name, definition, variable(x), value))
+
+
+def hinted_change(substitutions: Sequence[tuple[str, Term]], view: View) -> Plans:
+    """An author's change of variable, in place of the first variable for which it can be solved."""
+    for name, term in substitutions:
+        if name not in view.sequent.variables and term.variables <= view.expr.variables:
+            for x in sorted(term.variables):
+                yield from changes(view, Reader(view.context)(term), x, name)
 
 
 def candidates(view: View) -> Iterator[tuple[Expr, str]]:

@@ -1,0 +1,77 @@
+"""Deciding a claim: the searches for a proof and for a witness take turns until the kernel accepts one."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from time import monotonic
+
+from .kernel.claims import ABSURD, Certificate, Claim, Step
+from .kernel.terms import Rejected
+from .kernel.verdicts import Judgement, check
+from .result import Hints, Result
+from .search.proofs import Search, search_for
+from .search.prover import Prover
+from .search.terms import to_relation
+from .search.witness.refuter import Refuter, sides
+from .syntax.printing import show
+
+FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.4
+NO_HINTS = Hints()
+
+
+def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS) -> Result:
+    """The searches watch the clock themselves. Only a worker process can stop a library call that overruns it."""
+    started = monotonic()
+    try:
+        if claim.constant:
+            from .derive.constants import best_constant
+
+            result = best_constant(claim, started + timeout, hints)
+        else:
+            result = settle(claim, started + timeout, hints)
+    except Rejected as error:
+        result = Result(claim, open_goal=str(error))
+    return replace(result, seconds=monotonic() - started)
+
+
+def settle(claim: Claim, deadline: float, hints: Hints) -> Result:
+    refuter, prover = Refuter(claim), Prover()
+    judgement = refuter.quick()
+    searches: list[Search] = [] if judgement else [search_for(claim, prover)]
+    if searches and hints != NO_HINTS:
+        searches.insert(0, search_for(claim, Prover(substitutions=hints.substitutions), hints))
+    turn = FIRST_TURN
+    while not judgement and monotonic() < deadline and (searches or not refuter.exhausted):
+        for search in searches:
+            if proof := search.prove(min(deadline, monotonic() + turn)):
+                return proved(claim, proof, refuter, prover, deadline)
+        searches = [search for search in searches if not search.exhausted]
+        judgement = refuter.search(min(deadline, monotonic() + turn * REFUTING_SHARE))
+        turn *= GROWTH
+    if judgement:
+        return against(judgement)
+    stuck = prover.stuck and show(to_relation(prover.stuck.goal, prover.stuck.context))
+    return Result(claim, open_goal=stuck or show(claim.goal), slack=refuter.slack)
+
+
+def against(judgement: Judgement) -> Result:
+    claim, witness = judgement.certificate.claim, judgement.certificate.witness
+    return Result(claim, judgement, sides=witness and sides(claim, witness))
+
+
+def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline: float) -> Result:
+    """A proof says little if the hypotheses cannot be met, so look for a point that meets them, or a contradiction."""
+    constant = proof.arguments[0] if proof.rule == "constant" else None
+    turn, contradiction, point = FIRST_TURN, None, None
+    while not point:
+        point = refuter.domain_point(monotonic() + turn)
+        contradiction = contradiction or (None if point else search_for(claim.with_goal(ABSURD), prover))
+        if contradiction and not point and (absurd := contradiction.prove(min(deadline, monotonic() + turn))):
+            with suppress(Rejected):
+                return Result(claim, check(Certificate(claim, "vacuous", absurd)))
+        turn *= 3
+        if monotonic() + turn > deadline:
+            break
+    warnings = () if point else ("no point was found that meets the hypotheses, so they may contradict each other",)
+    return Result(claim, check(Certificate(claim, "proved", proof, point)), constant=constant, warnings=warnings)
