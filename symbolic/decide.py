@@ -7,7 +7,7 @@ from dataclasses import replace
 from time import monotonic
 
 from .kernel.claims import ABSURD, Certificate, Claim, Step
-from .kernel.terms import Rejected
+from .kernel.terms import Rejected, Term
 from .kernel.verdicts import Judgement, check
 from .result import Hints, Result
 from .search.proofs import Search, search_for
@@ -60,9 +60,14 @@ def against(judgement: Judgement) -> Result:
     return Result(claim, judgement, sides=witness and sides(claim, witness))
 
 
+def rate_constant(proof: Step | None) -> Term | None:
+    """Lemmas may come before the constant, and each leaves the rate as its last goal."""
+    return proof and (proof.arguments[0] if proof.rule == "constant" else rate_constant(proof.premises[-1]))
+
+
 def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline: float) -> Result:
     """A proof says little if the hypotheses cannot be met, so look for a point that meets them, or a contradiction."""
-    constant = proof.arguments[0] if proof.rule == "constant" else None
+    constant = rate_constant(proof) if claim.kind == "rate" else None
     turn, contradiction, point = FIRST_TURN, None, None
     while not point:
         point = refuter.domain_point(monotonic() + turn)

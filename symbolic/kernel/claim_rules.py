@@ -37,7 +37,11 @@ def unfold(claim: Claim) -> list[Sequent]:
 
 
 def split(claim: Claim, case: Relation) -> list[Claim]:
-    """A relation is defined, and either holds or does not. It cannot be random, as it might do both."""
+    """A relation is defined, and either holds or does not. It cannot be random, as it might do both.
+
+    A rate cannot be split: where its right side is negative, the larger of two constants does not serve for both.
+    """
+    require(claim.goal.op != "<~", "a rate needs its constant before a split")
     require(not bare_random(claim, case.left, case.right), "cannot split on a random event")
     return [claim.with_goal(defined(case.left - case.right)), claim.assuming(case), claim.assuming(case.negated())]
 

@@ -57,7 +57,7 @@ class HintedSearch:
 
 
 def search_for(claim: Claim, prover: Prover, hints: Hints = Hints()) -> Search:  # noqa: B008
-    if hints.lemmas or hints.splits:
+    if hints.lemmas or (hints.splits and claim.kind != "rate"):
         return HintedSearch(claim, prover, hints)
     if claim.kind == "moment":
         from .moments import MomentSearch
