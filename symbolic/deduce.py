@@ -137,6 +137,13 @@ class _Builder:
             self.known = known
             self.lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
 
+    def with_lemmas(self, proof: Step | None) -> Step | None:
+        if proof and proof.rule == "constant":  # a rate's proof starts with its constant, for those who use it
+            return replace(proof, premises=(proof.premises[0], self.with_lemmas(proof.premises[1])))
+        for step in reversed(self.lemmas):
+            proof = replace(step, premises=(*step.premises, proof))
+        return proof
+
     def prove(self, hints: Hints) -> Result:
         try:
             for premise in self.premises:
@@ -150,9 +157,7 @@ class _Builder:
         if last.judgement is None or last.verdict not in ("proved", "vacuous"):
             return last
         certificate = last.judgement.certificate
-        proof = certificate.proof
-        for step in reversed(self.lemmas):
-            proof = replace(step, premises=(*step.premises, proof))
+        proof = self.with_lemmas(certificate.proof)
         point = certificate.witness and _restrict(certificate.witness, self.full)
         if self.assumed and last.verdict == "proved" and point is None:
             return Result(

@@ -145,7 +145,7 @@ def test_python_answers():
 
 def test_sympy_symbols_bring_their_assumptions():
     n, x = sympy.Symbol("n", integer=True), sympy.Symbol("x", positive=True)
-    assert prove(n <= n**2) and prove(x <= x + x**3 / (1 + x) + sympy.log(1 + x))
+    assert prove(n <= n**2) and prove(sympy.log(x) <= x)
     with pytest.raises(BadInput, match="already reduced"):
         prove(x > 0)
 

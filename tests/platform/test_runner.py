@@ -118,7 +118,8 @@ def test_the_union_bound_is_checked(paper, probability, verdict):
 def test_a_rate_is_used_with_its_constant(paper):
     paper.claim("rate", "a + 3*b <~ a + b", given="a >= 0, b >= 0")
     paper.claim("used", "1 + 3*c <~ 1 + c", given="c >= 0", uses=use("rate", a=1, b="c"))
-    assert outcome(paper, "used").verdict == "proved"
+    paper.claim("again", "1 + 3*d^2 <~ 1 + d^2", uses=use("used", c="d^2"))
+    assert outcome(paper, "again").verdict == "proved"
 
 
 def test_a_family_refutes_through_a_claim(paper):

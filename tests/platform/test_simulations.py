@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from lemmacheck.checks.statistics import ALPHA, clopper_pearson, mean_interval, simulate
+from lemmacheck.checks.statistics import ALPHA, clopper_pearson, mean_interval
+from lemmacheck.spec.simulation import simulate
 
 uniform = np.random.Generator.random
 
