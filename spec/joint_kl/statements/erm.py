@@ -36,6 +36,7 @@ def covers(paper: Paper) -> None:
         "abs(log(p/q)) <= r",
         given=["0 < p < 1", "0 < q < 1", "r > 0", "log(p/q) <= r", "log((1 - p)/(1 - q)) <= r"],
         erratum="refuted",
+        title="A cover bounds the log ratio on both sides",
         note="Definition A.1 is one-sided, and (5) is two-sided. Here are two coins and one step.",
     )
     paper.assumption(
@@ -46,11 +47,18 @@ def covers(paper: Paper) -> None:
         note="With the two-sided cover from the proof of Theorem A.2, (5) is a sum of `H` terms. Then (8) applies to "
         "the mean under any law on sequences, be it the truth or the sample.",
     )
-    paper.claim("eq-8", "abs(E[Y] - E[Y_r]) <= H*r", given="abs(Y - Y_r) <= H*r", random="Y, Y_r")
+    paper.claim(
+        "eq-8",
+        "abs(E[Y] - E[Y_r]) <= H*r",
+        given="abs(Y - Y_r) <= H*r",
+        random="Y, Y_r",
+        title="A bounded difference has a bounded mean",
+    )
     paper.claim(
         "eq-9",
         "fit_r - least <= H*r <= 2*H*r",
         given=["abs(fit - fit_r) <= H*r", "fit <= least"],
+        title="ERM's representative almost minimises the loss in the cover",
         note="`least` is the best fit within the cover. Given (8), half the printed bound is enough.",
     )
 
@@ -70,7 +78,9 @@ def printed_proof(paper: Paper) -> None:
         probability="1 - delta",
         rests_on="eq-6",
         erratum="refuted",
-        note="The paper does not define `fit_star`. It is read as the comparator's sample mean, which the argument needs.",
+        title="Uniform deviation over the cover",
+        note="It inherits the fault of (6), and also needs the opposite tail. The paper does not define "
+        "`fit_star`, so it is read as the comparator's sample mean, which the argument needs.",
     )
     paper.claim(
         "eq-7-repaired",
@@ -80,8 +90,14 @@ def printed_proof(paper: Paper) -> None:
         where={"C": BERNSTEIN.linear},
         probability="1 - (N + 1)*exp(-L)",
         uses=[use("eq-6-repaired", k="N"), use("eq-6-reversed", Y="Z", fit="fit_star", k=1)],
+        title="Uniform deviation, from both tails",
     )
-    paper.claim("sqrt-subadditive", "sqrt(x + y) <= sqrt(x) + sqrt(y)", given=["x >= 0", "y >= 0"])
+    paper.claim(
+        "sqrt-subadditive",
+        "sqrt(x + y) <= sqrt(x) + sqrt(y)",
+        given=["x >= 0", "y >= 0"],
+        title="The square root is subadditive",
+    )
     paper.claim(
         "eq-10-algebra",
         "x <= a*(sqrt(x) + 2*sqrt(m)) + c",
@@ -98,12 +114,20 @@ def printed_proof(paper: Paper) -> None:
         uses=["eq-7", use("eq-10-algebra", x="x", m="mu_star", a="a", c="2*b + 2*H*r")],
         erratum="gap",
         repair="oracle-inequality",
+        title="The excess KL bounds itself",
+        note="Its algebra is right, but it starts from (7).",
     )
-    paper.claim("solve-quadratic", "x <= a^2 + 2*c <= 2*a^2 + 2*c", given=["x >= 0", "a >= 0", "x <= a*sqrt(x) + c"])
+    paper.claim(
+        "solve-quadratic",
+        "x <= a^2 + 2*c <= 2*a^2 + 2*c",
+        given=["x >= 0", "a >= 0", "x <= a*sqrt(x) + c"],
+        title="Solving for the excess KL",
+    )
     paper.claim(
         "leave-cover",
         "mu - mu_star <= mu_r - least + 2*H*r",
         given=["abs(mu - mu_r) <= H*r", "least <= mu_star + H*r"],
+        title="From the cover back to the class",
         note="`least` is the least KL within the cover. The paper cites (9) for this step, which follows from (8).",
     )
     paper.claim(
@@ -111,8 +135,14 @@ def printed_proof(paper: Paper) -> None:
         "2*a^2 + 4*a*sqrt(m) + 4*b == 4*V*L/n + 4*sqrt(2)*sqrt(V*m*L/n) + 16*G*L/(3*n)",
         given=["V > 0", "L > 0", "n >= 1", "m >= 0"],
         where={"a": widths["a"], "b": widths["b"]},
+        title="Substituting the widths",
     )
-    paper.claim("am-gm", "2*sqrt(x*y) <= eps*x + y/eps", given=["x >= 0", "y >= 0", "eps > 0"])
+    paper.claim(
+        "am-gm",
+        "2*sqrt(x*y) <= eps*x + y/eps",
+        given=["x >= 0", "y >= 0", "eps > 0"],
+        title="The inequality of the means",
+    )
     collected, free = "4*V + 8*V/eps + 16*G/3", ["H >= 1", "G > 0", "eps > 0"]
     paper.claim(
         "collect-terms",
@@ -120,15 +150,24 @@ def printed_proof(paper: Paper) -> None:
         given=free,
         where=PRINTED,
         erratum="refuted",
+        title="Collecting the estimation terms",
         note="The last display of the proof drops the terms that do not shrink as `eps` grows.",
     )
-    paper.claim("collect-terms-repaired", f"{collected} <~ (1 + eps)/eps*(H^2*G^2 + 1)", given=free, where=PRINTED)
+    paper.claim(
+        "collect-terms-repaired",
+        f"{collected} <~ (1 + eps)/eps*(H^2*G^2 + 1)",
+        given=free,
+        where=PRINTED,
+        title="Collecting them as the theorem does",
+    )
     paper.claim(
         "collect-cover-terms",
         "(6 + eps)*H*r <~ H*r",
         given=["H >= 1", "r > 0", "eps > 0"],
         erratum="refuted",
         repair="theorem-A.1-repaired",
+        title="Collecting the cover's terms",
+        note="The last display of the proof gives `H*r` a universal constant, but its factor grows with `eps`.",
     )
 
 
@@ -164,7 +203,8 @@ def theorems(paper: Paper) -> None:
             use("upper-tail", Y="Z", fit="fit_star", k="j", lam="lam"),
         ],
         title="Whatever fits the sample almost as well as a comparator is almost as good",
-        note="`Y` is chosen among `k` log ratios and `Z` among `j`. Every repaired high-probability bound is a case of this.",
+        note="`Y` is chosen among `k` log ratios and `Z` among `j`. The repaired high-probability bounds for ERM "
+        "and the posteriors are cases of this.",
     )
     paper.claim(
         "theorem-3.1-repaired",
@@ -192,7 +232,7 @@ def theorems(paper: Paper) -> None:
         rests_on=["eq-5", "eq-9", "leave-cover", *steps, "collect-cover-terms"],
         erratum="refuted",
         title="ERM on an infinite class",
-        note="`N` is the covering number of Definition A.1. A one-sided cover can be too small to control ERM.",
+        note="A one-sided cover can be too small to control ERM. `N` is the covering number of Definition A.1.",
     )
     paper.claim(
         "theorem-A.1-repaired",
@@ -207,6 +247,7 @@ def theorems(paper: Paper) -> None:
             use("eq-5-repaired", mu="mu_star", mu_r="mu_r_star"),
             *oracle_on_sequences("mu_r", "mu_r_star", fit="fit_r", fit_star="fit_r_star", gamma="H*r"),
         ],
+        title="ERM on an infinite class, with a two-sided cover",
         note="`N` is the size of a two-sided cover within the class.",
     )
     paper.result(
@@ -216,7 +257,9 @@ def theorems(paper: Paper) -> None:
         probability="1 - delta",
         erratum="refuted",
         repair="theorem-3.1-repaired",
-        note="Appendix B says that joint ERM pays for the size of the class once, with no factor `H`.",
+        title="Joint ERM pays no factor H",
+        note="A rare context makes joint ERM pay a factor `H`, although Appendix B says that it pays only for the "
+        "size of the class.",
     )
 
 
@@ -233,6 +276,7 @@ def realizable(paper: Paper) -> None:
             use("sequence-log-ratio", mu="KL"),
             use("lower-tail", B="B", lam="1/C", k="N", L="log(N/delta)"),
         ],
+        title="With high probability",
     )
     paper.result(
         "realizable-erm-risk",
@@ -240,6 +284,7 @@ def realizable(paper: Paper) -> None:
         given=SIZES,
         where=LINEAR,
         rests_on="realizable-erm",
+        title="In expectation",
         note="This is the integral of the tail bound over `delta`, which is outside the kernel's language.",
     )
     paper.claim(
@@ -254,6 +299,7 @@ def realizable(paper: Paper) -> None:
         "risk <= 4*(3 + G + H*G*tanh(G/2))*(1 + log(N))/n",
         given=SIZES,
         rests_on=["two-sided-kl-cap", "second-moment"],
+        title="In expectation, with two-sided log ratios",
         note="Here Assumption 1 holds between any two members. The proof writes the log ratio as a martingale plus "
         "the sum of the steps' KL, which is outside the kernel's language.",
     )

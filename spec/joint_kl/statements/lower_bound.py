@@ -34,19 +34,29 @@ def packing(paper: Paper) -> None:
         given=["N >= 4", "d >= N"],
         integers="N, d",
         erratum="refuted",
+        title="The packing needs only N tokens",
         note="Balanced vectors are orthogonal to the constant one too, so the paper's `d >= N` is not enough.",
     )
     paper.result(
         "hadamard-dimension-repaired",
         "N == d - 1",
+        title="N + 1 tokens are enough, at a power of two",
         note="`N` counts the balanced rows of a Sylvester matrix that are orthogonal to all the others.",
     )
-    paper.claim("hadamard-normaliser", "E[exp(eps*V)] == Z", given=PACKING[:3:2], random="V", where=DENSITIES)
+    paper.claim(
+        "hadamard-normaliser",
+        "E[exp(eps*V)] == Z",
+        given=PACKING[:3:2],
+        random="V",
+        where=DENSITIES,
+        title="The normaliser",
+    )
     paper.claim(
         "hadamard-log-ratio",
         ["log(P/Q) == eps*(V - W)", "(V - W)*((V - W)^2 - 4) == 0"],
         given=PACKING[:2],
         where=DENSITIES,
+        title="The log ratio takes three values",
     )
     paper.claim(
         "hadamard-kl-pair",
@@ -70,11 +80,14 @@ def packing(paper: Paper) -> None:
         "hadamard-average",
         "average == 1/d",
         erratum="refuted",
-        note="`average` is the mean over the class of the probability of one token.",
+        title="The class average is uniform",
+        note="Orthogonal vectors cannot sum to zero, so the average is never uniform. `average` is the mean over "
+        "the class of the probability of one token.",
     )
     paper.result(
         "hadamard-average-repaired",
         "distance == tanh(eps)^2/N",
+        title="How far the class average is from uniform",
         note="`distance` is the chi-squared divergence of the class average from the uniform law, so the two differ "
         "for every such family. The proof can take the uniform law as its reference instead.",
     )
@@ -85,16 +98,19 @@ def packing(paper: Paper) -> None:
         rests_on="hadamard-average",
         erratum="refuted",
         repair="hadamard-kl-uniform",
-        note="`KL` is the divergence from a member to the class average.",
+        title="The KL from a member to the class average",
+        note="The formula is the divergence to the uniform law, which is not the class average. `KL` is the "
+        "divergence from a member to that average.",
     )
-    paper.claim("tanh-half", "tanh(x) >= x/2", given="0 < x <= 1")
-    paper.claim("log-cosh", "log(cosh(x)) <= x^2/2", given="0 < x <= 1")
+    paper.claim("tanh-half", "tanh(x) >= x/2", given="0 < x <= 1", title="A lower bound on tanh")
+    paper.claim("log-cosh", "log(cosh(x)) <= x^2/2", given="0 < x <= 1", title="An upper bound on log cosh")
     paper.claim(
         "eq-11",
         ["pair >= eps^2/2", "uniform <= eps^2/2"],
         given="0 < eps <= 1",
         where=DERIVED,
         rests_on=["hadamard-kl-pair", "hadamard-kl-uniform"],
+        title="Both divergences are quadratic in the tilt",
     )
     paper.claim(
         "eq-11-argument",
@@ -102,7 +118,9 @@ def packing(paper: Paper) -> None:
         given=["0 < x <= 1", "x/2 <= T <= x", "0 <= L <= x^2/2"],
         erratum="refuted",
         repair="eq-11",
-        note="`T` and `L` stand for `tanh(x)` and `log(cosh(x))`. The cited bounds point the wrong way for the second half of (11).",
+        title="The reason given for (11)",
+        note="The two cited bounds point the wrong way for the second half of (11). `T` and `L` stand for "
+        "`tanh(x)` and `log(cosh(x))`.",
     )
 
 
@@ -112,7 +130,13 @@ def fano(paper: Paper) -> None:
         "The truth is uniform on the packing. `I` is the information about it in the sample, and `error` is a "
         "selector's chance of missing it.",
     )
-    paper.cited("eq-12", "error >= 1 - (I + log(2))/log(N)", given="N >= 2", source="Fano's inequality")
+    paper.cited(
+        "eq-12",
+        "error >= 1 - (I + log(2))/log(N)",
+        given="N >= 2",
+        source="Fano's inequality",
+        title="Fano's inequality",
+    )
     paper.assumption(
         "information-radius",
         "I <= n*uniform",
@@ -120,15 +144,28 @@ def fano(paper: Paper) -> None:
         rests_on="hadamard-kl-uniform",
         title="The information is at most n times the largest KL to any one reference law",
     )
-    paper.claim("eq-13", "I <= n*eps^2/2", given=["0 < eps <= 1", "n >= 1"], uses=["information-radius", "eq-11#2"])
+    paper.claim(
+        "eq-13",
+        "I <= n*eps^2/2",
+        given=["0 < eps <= 1", "n >= 1"],
+        uses=["information-radius", "eq-11#2"],
+        title="The information in the sample",
+    )
     paper.claim(
         "hadamard-ratio-bound",
         "2*eps <= G",
         given=["H >= 1", "0 < G <= 1", "0 < eps <= H*G/2"],
         erratum="refuted",
+        title="The packing meets Assumption 1",
         note="The model has one token, so Assumption 1 must hold within one step.",
     )
-    paper.claim("hadamard-ratio-bound-repaired", "0 < 2*eps <= G", given=[*RANGE, "n >= H^2*log(N)/4"], where=CHOICE)
+    paper.claim(
+        "hadamard-ratio-bound-repaired",
+        "0 < 2*eps <= G",
+        given=[*RANGE, "n >= H^2*log(N)/4"],
+        where=CHOICE,
+        title="It does once n is of order H squared",
+    )
     paper.claim(
         "tilt-at-most-one",
         "eps <~ 1",
@@ -136,10 +173,20 @@ def fano(paper: Paper) -> None:
         where=CHOICE,
         erratum="refuted",
         repair="hadamard-ratio-bound-repaired",
+        title="The chosen tilt is bounded",
         note="No absolute `c_0` makes `n >= c_0*log(N)` bound the tilt.",
     )
     bound = {"bound": "1 - H^2*G^2/32 - log(2)/log(N)"}
-    paper.claim("eq-14", "bound >= 1/2", given=RANGE[:3], integers="H, N", where=bound, erratum="refuted")
+    paper.claim(
+        "eq-14",
+        "bound >= 1/2",
+        given=RANGE[:3],
+        integers="H, N",
+        where=bound,
+        erratum="refuted",
+        title="Fano's bound is at least a half",
+        note="The bound is below a half for a class of four, and for every class once `H*G >= 4`.",
+    )
     paper.claim(
         "eq-14-large-class",
         "bound >= 1/2",
@@ -148,6 +195,8 @@ def fano(paper: Paper) -> None:
         where=bound,
         erratum="refuted",
         repair="eq-14-repaired",
+        title="The same, for a large class",
+        note="Taking the class large enough, as the proof does, cannot offset the term in `H*G`.",
     )
     paper.result(
         "eq-14-error",
@@ -157,6 +206,7 @@ def fano(paper: Paper) -> None:
         erratum="refuted",
         repair="eq-14-repaired",
         title="The conclusion of (14) fails too",
+        note="The best selector can be right more often than not, within the proof's own range of tilts.",
     )
     short = [*RANGE, "N >= 7", "H*G <= 2", "n >= H^2*log(N)/4"]
     paper.claim(
@@ -165,12 +215,24 @@ def fano(paper: Paper) -> None:
         given=short,
         where=CHOICE | bound,
         uses=["hadamard-ratio-bound-repaired", use("eq-13", eps="eps"), "eq-12"],
+        title="The error is at least a half, if HG is at most 2",
     )
-    for id, chance, details in [
-        ("final-constant", "1/4", {"erratum": "refuted"}),
-        ("final-constant-repaired", "1/2", {}),
-    ]:
-        paper.claim(id, f"({chance})*eps^2/2 == {PRINTED_RATE}/64", given=RANGE, where=CHOICE, **details)
+    paper.claim(
+        "final-constant",
+        f"1/4*eps^2/2 == {PRINTED_RATE}/64",
+        given=RANGE,
+        where=CHOICE,
+        erratum="refuted",
+        title="The final constant",
+        note="The left side gives 1/128, because it has 1/4 where (14) gives 1/2.",
+    )
+    paper.claim(
+        "final-constant-repaired",
+        f"1/2*eps^2/2 == {PRINTED_RATE}/64",
+        given=RANGE,
+        where=CHOICE,
+        title="The final constant, with the error probability of (14)",
+    )
     paper.assumption(
         "packing-risk",
         "risk == error*pair",
@@ -207,7 +269,9 @@ def theorem(paper: Paper) -> None:
         given=ENOUGH_DATA,
         erratum="refuted",
         repair="theorem-3.2-repaired",
-        note="Theorem 3.2 would imply this, whichever class it constructs.",
+        title="The quadratic rate is below the cap",
+        note="The quadratic rate outgrows the largest KL that Assumption 1 allows. Theorem 3.2 would imply this "
+        "claim, whichever class it constructs.",
     )
     paper.result(
         "theorem-3.2",
@@ -216,7 +280,8 @@ def theorem(paper: Paper) -> None:
         rests_on=["kl-cap", "hadamard-ratio-bound", "hadamard-average", "tilt-at-most-one", "eq-14", "final-constant"],
         erratum="refuted",
         title="The quadratic lower bound",
-        note="It is read under Assumption 1. Without that, nothing ties `G` to the class and the statement is empty.",
+        note="Under Assumption 1 no selector's KL exceeds `H*G`, which the claimed bound does for long horizons. "
+        "Without the assumption, nothing ties `G` to the class and the statement is empty.",
     )
     paper.claim(
         "quadratic-within-erm-bound",
@@ -225,6 +290,7 @@ def theorem(paper: Paper) -> None:
         where={"erm": paper["realizable-erm-risk"].right},
         erratum="refuted",
         repair="theorem-3.2-repaired",
+        title="The quadratic rate is below ERM's bound",
         note="More data do not help (4): the right side bounds ERM's risk on every class.",
     )
     paper.result(
@@ -234,7 +300,8 @@ def theorem(paper: Paper) -> None:
         rests_on="kl-cap",
         erratum="refuted",
         repair="theorem-3.2-repaired",
-        note="This is the display of Theorem 3.2. So the quadratic upper bound for ERM is not unimprovable.",
+        title="The quadratic rate is unimprovable",
+        note="The display of Theorem 3.2 is false, and ERM's own bound is linear in `H`.",
     )
 
 
@@ -246,12 +313,13 @@ def rare_contexts(paper: Paper) -> None:
         "and Assumption 1 holds between any two members.",
     )
     opposite = {"opposite": bernoulli_kl(logistic("G"), logistic("-G"))}
-    paper.claim("opposite-coins", "opposite == G*tanh(G/2)", where=opposite)
-    paper.claim("context-unseen", "(n/(n + 1))^n >= 1/e", given="n >= 1")
+    paper.claim("opposite-coins", "opposite == G*tanh(G/2)", where=opposite, title="The KL between opposite coins")
+    paper.claim("context-unseen", "(n/(n + 1))^n >= 1/e", given="n >= 1", title="A rare context is often unseen")
     paper.cited(
         "assouad",
         "risk >= m*cost*overlap/2",
         source="Assouad's lemma",
+        title="Assouad's lemma",
         note="Each wrong sign adds `cost` to the KL, and the laws of the sample under two policies that differ in one "
         "sign share mass `overlap`.",
     )
@@ -262,6 +330,7 @@ def rare_contexts(paper: Paper) -> None:
         given=sizes,
         where=opposite,
         rests_on="chain-rule",
+        title="What a sign costs, and how well it is hidden",
         note="A sign matters only after its context, and a sample that misses the context says nothing about it.",
     )
     paper.claim(

@@ -50,15 +50,19 @@ def in_sample(paper: Paper) -> None:
         "eq-15",
         "loss <= loss_pi + log(N)",
         given="N >= 1",
+        title="The loss at one step",
         note="This is for one step. Mixability concerns the sequential predictor, but the bound holds for the final "
         "posterior too, by Jensen's inequality and posterior-fit.",
     )
-    paper.assumption("eq-16", "fit <= fit_r + H*log(N)/n", given=SIZES[:3], rests_on="eq-15")
+    paper.assumption(
+        "eq-16", "fit <= fit_r + H*log(N)/n", given=SIZES[:3], rests_on="eq-15", title="The sum over the steps"
+    )
     paper.claim(
         "eq-17",
         "fit <= fit_star + H*r + H*log(N)/n",
         given=SIZES[:3],
         uses=["eq-16", use("eq-5-repaired", mu="fit_star", mu_r="fit_r")],
+        title="From the cover to the class",
     )
 
 
@@ -71,7 +75,9 @@ def generalisation(paper: Paper) -> None:
         probability="1 - delta",
         erratum="refuted",
         repair="eq-6-repaired",
-        note="A sample mean deviates by the order of `1/sqrt(n)`. The predictor also depends on the sample.",
+        title="The fit concentrates at a fast rate",
+        note="A sample mean deviates by the order of its standard error, which is not `G/n`. The predictor also "
+        "depends on the sample.",
     )
     paper.claim(
         "deviation-rate",
@@ -79,11 +85,13 @@ def generalisation(paper: Paper) -> None:
         given=["G > 0", "L >= 1", "n >= 1"],
         erratum="refuted",
         title="No power of the logarithm turns Bernstein's deviation into a fast rate",
+        note="The deviation shrinks only as `1/sqrt(n)`.",
     )
     paper.claim(
         "deviation-rate-repaired",
         "sqrt((B + 2)*mu*L/n) <= eps*mu + (B + 2)*L/(4*eps*n)",
         given=["B > 0", "mu >= 0", "L > 0", "n >= 1", "eps > 0"],
+        title="What a fast rate costs",
         note="A fast rate costs a factor `1 + eps` on the approximation error.",
     )
     paper.result(
@@ -91,7 +99,21 @@ def generalisation(paper: Paper) -> None:
         "mean_fit == risk",
         erratum="refuted",
         repair="averaged-per-step-posterior",
-        note="The proofs of Theorems A.2 and A.3 take the expectation of the final posterior's fit to be its KL.",
+        title="The expected fit is the risk",
+        note="A posterior fits its own sample better than a fresh one. The proofs of Theorems A.2 and A.3 take the "
+        "two to be equal in expectation.",
+    )
+    wrong_coin = {"p": "1/2 + 1/(4*t)", "q": "(3 + 9^t)/(4*(1 + 9^t))"}
+    paper.claim(
+        "wrong-coin-is-fast",
+        "p*log(3/(4*q)) + (1 - p)*log(1/(4*(1 - q))) <~ n^(1/4)/n",
+        given="t >= 3",
+        where={**wrong_coin, "n": "2*t^2"},
+        erratum="refuted",
+        repair="theorem-3.3-repaired",
+        title="The wrong coin costs only a fast rate",
+        note="The cost is of order `1/sqrt(n)`. The left side is the final posterior's excess KL on the instance "
+        "that refutes the next statement.",
     )
     paper.result(
         "leading-constant-one",
@@ -101,15 +123,27 @@ def generalisation(paper: Paper) -> None:
         rests_on=["eq-17", "fast-concentration", "expected-fit"],
         erratum="refuted",
         repair="theorem-3.3-repaired",
-        note="This is the last display of the proof of Theorem A.2, for a finite class.",
+        title="The final posterior has leading constant 1",
+        note="The final posterior can prefer the wrong policy, at a cost of order `1/sqrt(n)`. This is the last "
+        "display of the proof of Theorem A.2, for a finite class.",
     )
     absorbed = ["H >= 1", "G > 0", "L >= 1", "n >= 1"]
-    paper.claim("absorb-constants", "H*L/n <~ H*G*L/n", given=absorbed, erratum="refuted")
-    paper.claim("absorb-constants-repaired", "H*L/n + H*G*L/n <= H*(G + 2)*L/n", given=absorbed)
+    paper.claim(
+        "absorb-constants",
+        "H*L/n <~ H*G*L/n",
+        given=absorbed,
+        erratum="refuted",
+        title="Absorbing the model count into the term with G",
+        note="The model count does not shrink with `G`, so it cannot be absorbed.",
+    )
+    paper.claim(
+        "absorb-constants-repaired", "H*L/n + H*G*L/n <= H*(G + 2)*L/n", given=absorbed, title="Absorbing it into G + 2"
+    )
     paper.unchecked(
         "unstated-assumption",
         reason="Theorems A.2 and A.3 use Assumption 1 without stating it, which is no formula to check. "
         "They are read with it, since nothing else defines G.",
+        title="The hypotheses of Theorems A.2 and A.3",
     )
 
 
@@ -133,6 +167,7 @@ def theorems(paper: Paper) -> None:
         where=STEP_LINEAR,
         probability="1 - delta",
         uses=[use("posterior-fit", cost="H*log(N)"), *oracle_on_steps("H*log(N)")],
+        title="The per-step posterior, for every G",
         note="`G + 2` takes the place of `G`. Here `mu_star` may be the least KL in the whole lifted class.",
     )
     paper.claim(
@@ -160,7 +195,7 @@ def theorems(paper: Paper) -> None:
         rests_on=steps,
         erratum="refuted",
         title="The per-step posterior on a cover",
-        note="`N` is the largest size of a step's two-sided cover.",
+        note="Like Theorem 3.3, it fails as `G` tends to 0. `N` is the largest size of a step's two-sided cover.",
     )
     paper.claim(
         "theorem-A.2-repaired",
@@ -169,6 +204,7 @@ def theorems(paper: Paper) -> None:
         where=STEP_LINEAR,
         probability="1 - delta",
         uses=[use("theorem-3.3-repaired", mu_star="mu_r"), use("eq-5-repaired", mu="mu_star")],
+        title="The per-step posterior on a cover, for every G",
     )
 
 
@@ -191,14 +227,16 @@ def averaged(paper: Paper) -> None:
         given="n >= 0",
         random="R",
         rests_on="convexity",
+        title="Online-to-batch conversion",
         note="Each posterior is independent of the next sequence, so its expected log ratio there is its KL.",
     )
-    for id, cost in [("averaged-joint-posterior", "log(N)"), ("averaged-per-step-posterior", "H*log(N)")]:
+    for kind, cost in [("joint", "log(N)"), ("per-step", "H*log(N)")]:
         paper.claim(
-            id,
+            f"averaged-{kind}-posterior",
             f"risk <= mu_star + {cost}/(n + 1)",
             given=["n >= 0", "N >= 1"],
             uses=[use("mixture-regret", cost=cost), "online-to-batch"],
+            title=f"The averaged {kind} posterior has leading constant 1",
         )
 
 
@@ -211,7 +249,9 @@ def remarks(paper: Paper) -> None:
         probability="1 - delta",
         rests_on=["fast-concentration", "expected-fit"],
         erratum="gap",
-        note="The remark that ends Appendix A repeats the argument for Theorem A.2 with one prior on the whole class.",
+        title="The joint posterior pays for the class once",
+        note="The remark that ends Appendix A repeats the faulty argument for Theorem A.2, with one prior on the "
+        "whole class.",
     )
     paper.claim(
         "remark-joint-posterior-repaired",
@@ -220,6 +260,7 @@ def remarks(paper: Paper) -> None:
         where=LINEAR,
         probability="1 - delta",
         uses=["convexity", use("posterior-fit", cost="log(N)"), *oracle_on_sequences("mu", gamma="log(N)/n")],
+        title="The joint posterior has ERM's rate",
     )
     paper.result(
         "joint-posterior-horizon-free",
@@ -228,8 +269,9 @@ def remarks(paper: Paper) -> None:
         probability="1 - delta",
         erratum="refuted",
         repair="averaged-joint-posterior",
-        note="Section 3.2 and Appendices B and C say that the joint posterior's estimation error has no factor `H`. "
-        "That fails with high probability for the final posterior, and holds in expectation for the average.",
+        title="The joint posterior pays no factor H",
+        note="One misleading sample costs the final joint posterior a factor `H`, against Section 3.2 and "
+        "Appendices B and C. The claim holds in expectation for the averaged posterior.",
     )
     paper.result(
         "mixing-avoids-selection-noise",
@@ -237,7 +279,9 @@ def remarks(paper: Paper) -> None:
         given=["n >= 1", "N >= 1"],
         erratum="refuted",
         repair="averaged-joint-posterior",
-        note="This is Appendix C's contrast with Proposition 1, for the final posterior at the rate of (17).",
+        title="Mixing avoids the selection noise",
+        note="The final posterior commits to one policy too early. This is Appendix C's contrast with Proposition "
+        "1, read at the rate of (17).",
     )
     paper.claim(
         "erm-bound-no-worse",
@@ -251,4 +295,5 @@ def remarks(paper: Paper) -> None:
         "efficient-algorithms-pay-H",
         reason="Section 3.2 says that efficient algorithms necessarily pay a factor H. The paper gives no model of "
         "computation and no argument for it, so there is no step to check.",
+        title="Efficient algorithms must pay a factor H",
     )

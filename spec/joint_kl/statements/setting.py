@@ -11,20 +11,21 @@ def state(paper: Paper) -> None:
 
 def definitions(paper: Paper) -> None:
     paper.section("Definitions and notation")
-    for id, what, code in [
-        ("eq-1", "the objective", "joint_kl"),
-        ("assumption-1", "the bound on log ratios", "log_ratio_bound"),
-        ("definition-A.1", "a one-sided cover", "log_ratio_distance"),
+    for id, title, code in [
+        ("eq-1", "The objective", "joint_kl"),
+        ("assumption-1", "The bound on log ratios", "log_ratio_bound"),
+        ("definition-A.1", "A one-sided cover", "log_ratio_distance"),
         ("algorithm-1", "ERM", "joint_erm and per_step_erm"),
-        ("algorithm-2", "the posterior", "joint_posterior and per_step_posterior"),
+        ("algorithm-2", "The posterior", "joint_posterior and per_step_posterior"),
         ("algorithm-3", "Fixed-Share", "fixed_share"),
     ]:
-        paper.unchecked(id, reason=f"It defines {what} and asserts nothing. The properties run it as {code}.")
+        paper.unchecked(id, title=title, reason=f"It is a definition and asserts nothing. It runs as {code}.")
     paper.unchecked(
         "transcription",
         reason="These are slips of notation, not of mathematics. Theorem 3.2 never ties M to the size of the class, "
         "Theorem A.3 has S for K twice and reuses the truth's symbol for the minimiser, (25) has a product sign for "
         "'of the order of', Proposition 1 never uses its second constant, and a few stray words occur.",
+        title="Slips of notation",
     )
     paper.claim(
         "hidden-logarithms",
@@ -70,6 +71,7 @@ def standard_facts(paper: Paper) -> None:
         random="X",
         probability="1 - k*exp(-L)",
         source="Chernoff's bound, with a union bound",
+        title="Chernoff's bound, for k variables at once",
         note="Fix `k` random variables, each observed in `n` independent samples. `X` is one of them, or a mixture, "
         "chosen after seeing the samples, and `average` is its sample mean. Mixtures follow by Jensen's inequality.",
     )
@@ -96,13 +98,24 @@ def hellinger(paper: Paper) -> None:
         "the squared distances between their next-token laws.",
     )
     paper.cited(
-        "hellinger-chain-left", "D/7 <= steps", source="Foster, Han, Qian and Rakhlin (2024), as the paper cites it"
+        "hellinger-chain-left",
+        "D/7 <= steps",
+        source="Foster, Han, Qian and Rakhlin (2024), as the paper cites it",
+        title="The steps control the joint distance",
     )
-    paper.result("hellinger-chain-right", "steps <= H*D", given="H >= 1", erratum="refuted")
+    paper.result(
+        "hellinger-chain-right",
+        "steps <= H*D",
+        given="H >= 1",
+        erratum="refuted",
+        title="The joint distance controls the steps, with factor H",
+        note="The factor `H` is too small: a prefix that one law avoids can count almost twice at every later step.",
+    )
     paper.claim(
         "hellinger-prefix",
         "P*(1 - R) <= P + Q - 2*R*sqrt(P*Q)",
         given=["P >= 0", "Q >= 0", "0 <= R <= 1"],
+        title="One prefix's share of a step's distance",
         note="A prefix has masses `P` and `Q` under the two laws, and their next-token laws there have affinity `R`.",
     )
     paper.assumption(
@@ -124,6 +137,7 @@ def hellinger(paper: Paper) -> None:
         "steps <= (2*H - 1)*D",
         given="H >= 2",
         uses=["hellinger-marginals", use("hellinger-prefix")],
+        title="The factor is 2H - 1",
         note="The order in `H` is as printed. At `H == 1` the two sides are the same quantity.",
     )
     paper.claim(

@@ -30,7 +30,9 @@ def selection(paper: Paper) -> None:
         where={"s": logistic("a"), "p": logistic("a/2 + tau"), **MEAN},
         title="The value, mean and variance of the log ratio, which (21) standardises",
     )
-    paper.claim("coin-gap", "mu_2 - mu_1 == a*(2*p - 1)", given="0 < p < 1", where=COINS)
+    paper.claim(
+        "coin-gap", "mu_2 - mu_1 == a*(2*p - 1)", given="0 < p < 1", where=COINS, title="The cost of the wrong coin"
+    )
     paper.assumption(
         "two-outcomes",
         ["risk == (1 - wrong)*mu_1 + wrong*mu_2", "wrong_fair >= 1/2"],
@@ -45,19 +47,22 @@ def selection(paper: Paper) -> None:
         given=["0 < p < 1", "a > 0"],
         where=COINS,
         uses=["two-outcomes#1", "coin-gap"],
+        title="ERM's risk",
     )
     paper.cited(
         "pinsker",
         f"wrong >= wrong_fair - sqrt(n*{FAIR_KL}/2)",
         given=["1/2 < p < 1", "n >= 1"],
         source="Pinsker's inequality, for n independent tosses",
+        title="Pinsker's inequality",
     )
-    paper.claim("nearly-fair", f"0 <= {FAIR_KL} <= (2*p - 1)^2", given="0 < p < 1")
+    paper.claim("nearly-fair", f"0 <= {FAIR_KL} <= (2*p - 1)^2", given="0 < p < 1", title="The KL to a fair coin")
     paper.claim(
         "wrong-choice",
         "wrong >= 1/2 - sqrt(n/2)*(2*p - 1)",
         given=["1/2 < p < 1", "n >= 1", "a > 0"],
         uses=["nearly-fair", "two-outcomes#2", "pinsker"],
+        title="The chance of the wrong coin",
     )
 
 
@@ -73,22 +78,45 @@ def printed_instance(paper: Paper) -> None:
         given=SCALED,
         where=bias,
         uses=use("wrong-choice", p="p", a="a"),
+        title="That chance is a constant",
         note="Pinsker's inequality gives an explicit constant for every `n`, where the paper cites Berry and Esseen.",
     )
     paper.claim(
         "eq-24",
         f"2*(p - q)^2 <= {bernoulli_kl('p', 'q')} <= 8/3*(p - q)^2",
         given=["1/4 <= p <= 3/4", "1/4 <= q <= 3/4"],
+        title="The KL between coins is quadratic",
     )
-    paper.claim("mean-value-range", "max(a, a/2 + tau) <= 1/5", given=[*SCALED, "n >= 3"], where=SHRINKING)
+    paper.claim(
+        "mean-value-range",
+        "max(a, a/2 + tau) <= 1/5",
+        given=[*SCALED, "n >= 3"],
+        where=SHRINKING,
+        title="The range of the log odds",
+    )
     paper.claim(
         "eq-25",
         f"(x - a)^2/9 <= {bernoulli_kl(logistic('x'), logistic('a'))} <= (x - a)^2/8",
         given=["0 < a <= 1/5", "0 < x <= 3/10"],
+        title="The approximation error is quadratic",
         note="`x` is the truth's log odds `a/2 + tau`, so `x - a` is `tau - a/2`.",
     )
-    paper.claim("mean-lower-bound", "m >= a/2*(a/2 + tau)", given=SMALL, where=MEAN, erratum="refuted")
-    paper.claim("mean-lower-bound-repaired", "m >= a/4*(a/2 + tau) >= a*tau/4", given=SMALL, where=MEAN)
+    paper.claim(
+        "mean-lower-bound",
+        "m >= a/2*(a/2 + tau)",
+        given=SMALL,
+        where=MEAN,
+        erratum="refuted",
+        title="A lower bound on the cost of the wrong coin",
+        note="A factor of 2 is lost: the printed bound would need `tanh(x) >= x`.",
+    )
+    paper.claim(
+        "mean-lower-bound-repaired",
+        "m >= a/4*(a/2 + tau) >= a*tau/4",
+        given=SMALL,
+        where=MEAN,
+        title="Half that bound, which is all that the proof uses",
+    )
     paper.claim(
         "shrinking-class",
         "wrong*m >= 39/100*kappa*gamma/(4*n) >= kappa/4*sqrt(mu_star/n)",
@@ -105,6 +133,7 @@ def printed_instance(paper: Paper) -> None:
         integers="n",
         erratum="refuted",
         repair="proposition-1-repaired",
+        title="The class does not depend on n",
         note="The proposition fixes the class before `n`, but the proof's `a` depends on `n`.",
     )
     paper.claim(
@@ -121,7 +150,8 @@ def printed_instance(paper: Paper) -> None:
         where=SHRINKING,
         erratum="refuted",
         repair="no-fast-oracle-inequality-repaired",
-        note="To rule out every bound `C/n`, the instance would have to exceed this one.",
+        title="The printed instance has a slow rate",
+        note="The printed instance has an excess risk of order `1/n`, so it cannot rule out a bound `C/n`.",
     )
 
 
@@ -136,20 +166,28 @@ def proposition(paper: Paper) -> None:
         note="The statement holds, by the repair, but the printed instance cannot show it.",
     )
     fixed = {"a": "log(3)", "p": "1/2 + 1/(8*sqrt(n))", "mu_star": COINS["mu_1"]}
-    paper.claim("fixed-class-approximation", "0 <= mu_star <= log(2/sqrt(3))", given="n >= 1", where=fixed)
+    paper.claim(
+        "fixed-class-approximation",
+        "0 <= mu_star <= log(2/sqrt(3))",
+        given="n >= 1",
+        where=fixed,
+        title="The approximation error of a fixed class",
+    )
     paper.claim(
         "proposition-1-repaired",
         "risk - mu_star >= 0.088/sqrt(n) >= 0.23*sqrt(mu_star/n)",
         given="n >= 1",
         where=fixed,
         uses=["fixed-class-approximation", use("eq-22", a="a", p="p"), use("wrong-choice", a="a", p="p")],
+        title="ERM is not sharp on a fixed class",
         note="The coins have biases 3/4 and 1/4, and the truth has bias `1/2 + 1/(8*sqrt(n))`.",
     )
     paper.result(
         "no-fast-oracle-inequality",
         rests_on=["proposition-1", "excess-is-slow"],
         erratum="gap",
-        note="The proposition concludes that no bound `mu_star + C/n` holds for ERM.",
+        title="ERM has no sharp oracle inequality",
+        note="The printed instance does not rule out a bound `mu_star + C/n`, although no such bound holds.",
     )
     paper.claim(
         "no-fast-oracle-inequality-repaired",
@@ -157,4 +195,5 @@ def proposition(paper: Paper) -> None:
         given=["C >= 1", "n >= 130*C^2"],
         where=fixed,
         uses="proposition-1-repaired#1",
+        title="The fixed class beats every bound C/n",
     )

@@ -28,6 +28,7 @@ def printed_prior(paper: Paper) -> None:
         "cost == -log(q)",
         given=[*interior, "0 < alpha < 1"],
         where={"cost": FIXED_SHARE.complexity, "q": FIXED_SHARE.prior},
+        title="The cost of a path",
     )
     at_best = {"least": FIXED_SHARE.least_cost, "bound": FIXED_SHARE.bound}
     paper.claim(
@@ -65,7 +66,9 @@ def printed_prior(paper: Paper) -> None:
         "mass == 1",
         erratum="refuted",
         repair="fixed-share-induced-prior",
-        note="`mass` is the printed prior's total over the paths with at most `K` switches. It uses `K` for every path.",
+        title="The printed prior is a probability law",
+        note="The printed prior charges every path for `K` switches, so it does not sum to 1. `mass` is its total "
+        "over the paths with at most `K`.",
     )
 
 
@@ -78,13 +81,16 @@ def induced_prior(paper: Paper) -> None:
         integers="N",
         where={**INDUCED, "printed": FIXED_SHARE.printed_move},
         erratum="refuted",
-        note="The left side is Algorithm 3's chance of moving to a given other policy, and the right side the prior's.",
+        title="Algorithm 3 induces the printed prior",
+        note="Algorithm 3 may redraw the same policy, so it switches less often than the printed prior. Each side "
+        "is a chance of moving to a given other policy.",
     )
     paper.claim(
         "fixed-share-transition-repaired",
         ["move == a/(N - 1)", "stay == 1 - a"],
         given=["N >= 2", "0 <= a <= (N - 1)/N"],
         where={"alpha": FIXED_SHARE.matching_rate} | INDUCED,
+        title="The rate at which it does",
         note="Run at the rate `a*N/(N - 1)`, Algorithm 3 has the printed transitions of rate `a`.",
     )
     paper.claim(
@@ -112,8 +118,24 @@ def proof(paper: Paper) -> None:
     printed, induced = {"q": FIXED_SHARE.prior}, {"q": FIXED_SHARE.induced_prior}
     given = [*ANY_PATH, "q > 0"]
     steps = ["fixed-share-transition", "fixed-share-prior-mass"]
-    paper.result("eq-18", "loss <= loss_pi - log(q)", given=given, where=printed, rests_on=steps, erratum="refuted")
-    paper.assumption("eq-18-repaired", "loss <= loss_pi - log(q)", given=given, where=induced)
+    paper.result(
+        "eq-18",
+        "loss <= loss_pi - log(q)",
+        given=given,
+        where=printed,
+        rests_on=steps,
+        erratum="refuted",
+        title="Fixed-Share's loss, with the printed prior",
+        note="The printed prior is not the one that Algorithm 3 induces, and it undercharges a path that switches "
+        "often.",
+    )
+    paper.assumption(
+        "eq-18-repaired",
+        "loss <= loss_pi - log(q)",
+        given=given,
+        where=induced,
+        title="Fixed-Share's loss, with the induced prior",
+    )
     averaged = "(loss - loss_star)/n <= (loss_pi - loss_star)/n - log(q)/n"
     paper.result(
         "eq-19",
@@ -122,9 +144,17 @@ def proof(paper: Paper) -> None:
         where=printed,
         rests_on="eq-18",
         erratum="refuted",
-        note="`loss_star` is the truth's log loss.",
+        title="Fixed-Share's fit, with the printed prior",
+        note="This is (18) divided by `n`, and fails with it. `loss_star` is the truth's log loss.",
     )
-    paper.claim("eq-19-repaired", averaged, given=[*given, "n >= 1"], where=induced, uses="eq-18-repaired")
+    paper.claim(
+        "eq-19-repaired",
+        averaged,
+        given=[*given, "n >= 1"],
+        where=induced,
+        uses="eq-18-repaired",
+        title="Fixed-Share's fit, with the induced prior",
+    )
     paper.result(
         "eq-20",
         "abs(fit - mu) <~ logs*G*log(1/delta)/n",
@@ -132,7 +162,9 @@ def proof(paper: Paper) -> None:
         probability="1 - delta",
         erratum="refuted",
         repair="eq-6-repaired",
-        note="Besides the rate in `n`, the range is `H*G` and not `G`, and the union bound's cost is left out.",
+        title="A path's fit concentrates at a fast rate",
+        note="A sample mean does not concentrate this fast. The range is also `H*G` and not `G`, and the union "
+        "bound's cost is left out.",
     )
     paper.result(
         "combine-19-and-20",
@@ -142,6 +174,8 @@ def proof(paper: Paper) -> None:
         rests_on=["eq-19", "eq-20"],
         erratum="gap",
         repair="theorem-A.3-repaired",
+        title="Fixed-Share's fit against the best path's KL",
+        note="Both displays that it combines are false.",
     )
 
 
@@ -158,8 +192,8 @@ def theorem(paper: Paper) -> None:
         rests_on=["combine-19-and-20", "expected-fit", "fixed-share-prior"],
         erratum="refuted",
         title="Fixed-Share pays for K switches and not for H steps",
-        note="`cost` is the best path's negative log prior. The bound fails by a factor `H`, even with no switch and "
-        "the truth in the class, because Algorithm 3's weights ignore the prefix that is being continued.",
+        note="The bound fails by a factor `H`, even with no switch and the truth in the class, because Algorithm "
+        "3's weights ignore the prefix that is being continued. `cost` is the best path's negative log prior.",
     )
     costs = {"cost": FIXED_SHARE.induced_cost, "Gamma": FIXED_SHARE.induced_bound}
     path = [*SOME_SWITCHES, "0 <= s <= K"]

@@ -28,8 +28,9 @@ def printed_argument(paper: Paper) -> None:
         "mass == 1",
         erratum="refuted",
         repair="sequence-log-ratio",
-        note="`mass` is `E[exp(-Y)]`, which is the policy's mass on the truth's support. The slip is harmless, "
-        "because every later step needs only that it is at most 1.",
+        title="The likelihood ratio has mean 1",
+        note="The mean is below 1 if the policy has a larger support than the truth. `mass` is `E[exp(-Y)]`. The "
+        "slip is harmless, because every later step needs only that it is at most 1.",
     )
     paper.claim(
         "log-ratio-two-sided",
@@ -37,17 +38,33 @@ def printed_argument(paper: Paper) -> None:
         given=["0 < p < 1", "0 < q < 1", "log(p/q) <= G", "log((1 - p)/(1 - q)) <= G"],
         erratum="refuted",
         repair="sequence-log-ratio",
+        title="The log ratio is bounded on both sides",
         note="The proof bounds `abs(Y)`, but Assumption 1 bounds `Y` only from above. Here are two coins and one step.",
     )
-    paper.claim("taylor-cubic", "exp(-y) - 1 >= T", where={"T": BERNSTEIN.taylor})
-    paper.claim("taylor-moments", "E[Y^2] <= 2*E[Y] + E[Y^3]/3", given=TWO_SIDED, random="Y")
-    paper.claim("third-moment", "E[Y^3] <= B^2*E[Y]", given=TWO_SIDED, random="Y", erratum="refuted")
+    paper.claim("taylor-cubic", "exp(-y) - 1 >= T", where={"T": BERNSTEIN.taylor}, title="The cubic Taylor bound")
+    paper.claim(
+        "taylor-moments",
+        "E[Y^2] <= 2*E[Y] + E[Y^3]/3",
+        given=TWO_SIDED,
+        random="Y",
+        title="The Taylor bound in expectation",
+    )
+    paper.claim(
+        "third-moment",
+        "E[Y^3] <= B^2*E[Y]",
+        given=TWO_SIDED,
+        random="Y",
+        erratum="refuted",
+        title="The third moment",
+        note="A law with a rare atom at `B` breaks this bound, whatever `B` is.",
+    )
     paper.claim(
         "third-moment-repaired",
         "E[Y^3] <= B*C*E[Y]",
         given=LOG_RATIO,
         random="Y",
         where=SHARP,
+        title="The third moment, with the sharp constant",
         note="The law that makes the variance bound sharp does the same here. Since the sharp constant exceeds `B`, "
         "the printed bound fails for every `B`.",
     )
@@ -59,6 +76,9 @@ def printed_argument(paper: Paper) -> None:
         where=PRINTED,
         erratum="refuted",
         derivation=BERNSTEIN.printed_derivation,
+        title="The printed variance bound",
+        note="The printed constant is too small for `B` below about 2.32, because it comes from the false bound on "
+        "the third moment.",
     )
 
 
@@ -68,6 +88,7 @@ def sharp_constant(paper: Paper) -> None:
         "y^2 <= C*phi",
         given=["B > 0", "y <= B"],
         where={**SHARP, "phi": BERNSTEIN.gauge},
+        title="The pointwise bound behind the sharp constant",
     )
     paper.claim(
         "bernstein-variance-repaired",
@@ -78,8 +99,17 @@ def sharp_constant(paper: Paper) -> None:
         derivation=BERNSTEIN.derivation,
         title="The sharp constant, which needs no lower bound on the log ratio",
     )
-    paper.claim("second-moment", "E[Y^2] <= C*E[Y]", given=LOG_RATIO, random="Y", where=SHARP)
-    paper.claim("mean-nonnegative", "E[Y] >= 0", given="E[exp(-Y)] <= 1", random="Y")
+    paper.claim(
+        "second-moment",
+        "E[Y^2] <= C*E[Y]",
+        given=LOG_RATIO,
+        random="Y",
+        where=SHARP,
+        title="The sharp constant bounds the second moment too",
+    )
+    paper.claim(
+        "mean-nonnegative", "E[Y] >= 0", given="E[exp(-Y)] <= 1", random="Y", title="A KL divergence is not negative"
+    )
 
     law = BERNSTEIN.extreme_law
     extreme = {"b": BERNSTEIN.other_atom, **SHARP, "mu": law.mean(y)}
@@ -96,6 +126,7 @@ def sharp_constant(paper: Paper) -> None:
         "0 <= (1 - p)*mu <= p*(1 + p)*phi",
         given=small,
         where={**extreme, "phi": BERNSTEIN.gauge.subs(y, sympy.Symbol("B"))},
+        title="The mean of that law",
     )
     paper.claim(
         "bernstein-sharp",
@@ -141,9 +172,23 @@ def tails(paper: Paper) -> None:
     )
     lower, upper = [*LOG_RATIO, "0 <= lam <= 1"], [*LOG_RATIO, "lam >= 0", "lam*B < 3"]
     slopes = {"down": "lam*(1 - lam*C/2)", "up": "lam*(1 + lam*C/(2*(1 - lam*B/3)))"}
-    paper.claim("mgf-lower", "E[exp(-lam*Y)] <= 1 - down*E[Y]", given=lower, random="Y", where=SHARP | slopes)
-    paper.claim("mgf-upper", "E[exp(lam*Y)] <= 1 + up*E[Y]", given=upper, random="Y", where=SHARP | slopes)
-    paper.claim("log-tangent", "log(x) <= x - 1", given="x > 0")
+    paper.claim(
+        "mgf-lower",
+        "E[exp(-lam*Y)] <= 1 - down*E[Y]",
+        given=lower,
+        random="Y",
+        where=SHARP | slopes,
+        title="The generating function, for the lower tail",
+    )
+    paper.claim(
+        "mgf-upper",
+        "E[exp(lam*Y)] <= 1 + up*E[Y]",
+        given=upper,
+        random="Y",
+        where=SHARP | slopes,
+        title="The generating function, for the upper tail",
+    )
+    paper.claim("log-tangent", "log(x) <= x - 1", given="x > 0", title="The logarithm is below its tangent")
 
     sample = ["n >= 1", "k >= 1", "L > 0"]
     for id, formula, given, mgf, sign in [
@@ -162,6 +207,7 @@ def tails(paper: Paper) -> None:
                 use("log-tangent", x=f"E[exp({sign}lam*Y)]"),
                 use("chernoff", X=f"{sign}lam*Y", average=f"{sign}lam*fit"),
             ],
+            title=f"The {id.replace('-', ' ')} of the sample mean",
         )
 
     printed = {"B": "H*G", **PRINTED}
@@ -173,7 +219,9 @@ def tails(paper: Paper) -> None:
         probability="1 - delta",
         rests_on=["bernstein-variance", "log-ratio-two-sided"],
         erratum="refuted",
-        note="`mu` is `E[Y]`. The variance bound is false, and Bernstein's range term would need a lower bound on `Y`.",
+        title="Bernstein's inequality, as printed",
+        note="The variance bound is false, and Bernstein's range term would need a lower bound on `Y`. Here `mu` "
+        "is `E[Y]`.",
     )
     tuned = {**LINEAR, "s": "sqrt(2*L/(n*C*E[Y]))"}
     positive = [*LOG_RATIO, "E[Y] > 0", *sample]
@@ -185,6 +233,7 @@ def tails(paper: Paper) -> None:
         where=tuned,
         probability="1 - k*exp(-L)",
         uses=use("lower-tail", lam="s/(1 + s)"),
+        title="Bernstein's inequality under a one-sided bound",
         note="If `E[Y] == 0`, then `Y` is 0 and there is nothing to prove.",
     )
     paper.claim(
