@@ -111,11 +111,13 @@ class _Document:
 
     def reader(self, standing: Standing, position: int, clauses: list[Clause]) -> Reader:
         reader = Reader(self.source.expand, self.names)
-        reader.scope.declared_elsewhere = lambda name: standing.declares_function(name, position)
+        reader.scope.standing = lambda kind, name: standing.declares(kind, name, position)
         for clause in clauses:
-            if clause.keyword == "function":
-                with self.at(clause.place):
+            with self.at(clause.place):
+                if clause.keyword == "function":
                     reader.scope.functions.update(reader.names(clause.text))
+                elif clause.keyword == "real":
+                    reader.scope.reals.update(reader.variables(clause.text))
         return reader
 
     def declare(self, reader: Reader, clauses: list[Clause]) -> None:
@@ -123,8 +125,6 @@ class _Document:
             with self.at(place):
                 if keyword == "given":
                     reader.assume(reader.hypotheses(text))
-                elif keyword == "real":
-                    reader.variables(text)
                 elif keyword in ("integer", "random", "minimize", "maximize"):
                     getattr(reader.declared, keyword.replace("integer", "integers")).update(reader.variables(text))
 
@@ -132,7 +132,7 @@ class _Document:
         position = len(self.entries)
         reader = self.reader(standing, position, directive.clauses)
         self.declare(reader, directive.clauses)
-        reader.scope.scalars |= {name for name in reader.scope.factors if standing.declares("real", name, position)}
+        reader.scope.scalars |= {name for name in reader.scope.factors if standing.declares("scalar", name, position)}
         with self.at(directive.place):
             reader.scope.confirm_factors()
         standing.add(reader, position)

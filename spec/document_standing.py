@@ -10,13 +10,23 @@ from lemmacheck.symbolic.kernel.claims import Relation
 from lemmacheck.symbolic.syntax.latex.reading import Reader
 
 
+def _kinds(reader: Reader) -> dict[str, set[str]]:
+    scope, declared = reader.scope, reader.declared
+    return {
+        "function": scope.functions,
+        "real": scope.reals,
+        "scalar": scope.scalars,
+        "integer": declared.integers,
+        "random": declared.random,
+    }
+
+
 @dataclass
 class Standing:
     """Those of one section. Each is kept with the number of formulas that came before it."""
 
     level: int = -1
     outer: Standing | None = None
-    functions: dict[str, int] = field(default_factory=dict)
     kinds: dict[tuple[str, str], int] = field(default_factory=dict)
     given: dict[str, list[tuple[int, Relation, Reader]]] = field(default_factory=lambda: defaultdict(list))
 
@@ -25,22 +35,12 @@ class Standing:
         return Standing(level, next(section for section in self._sections() if section.level < level))
 
     def add(self, reader: Reader, position: int) -> None:
-        declared = reader.declared
-        for name in reader.scope.functions:
-            self.functions.setdefault(name, position)
-        for kind, names in (
-            ("real", reader.scope.scalars),
-            ("integer", declared.integers),
-            ("random", declared.random),
-        ):
+        for kind, names in _kinds(reader).items():
             for name in names:
                 self.kinds.setdefault((kind, name), position)
-        for relation in declared.given:
+        for relation in reader.declared.given:
             for name in relation.variables:
                 self.given[name].append((position, relation, reader))
-
-    def declares_function(self, name: str, position: int) -> bool:
-        return any(section.functions.get(name, position + 1) <= position for section in self._sections())
 
     def declares(self, kind: str, name: str, position: int) -> bool:
         return any(section.kinds.get((kind, name), position + 1) <= position for section in self._sections())
@@ -60,16 +60,11 @@ class Standing:
                         reader.learn(origin, relation.variables)
                         names += sorted(relation.variables - seen)
                         seen |= relation.variables
-        declared = reader.declared
-        for kind, known in (
-            ("real", reader.scope.scalars),
-            ("integer", declared.integers),
-            ("random", declared.random),
-        ):
+        for kind, known in _kinds(reader).items():
             known.update(name for name in names if self.declares(kind, name, position))
         # A random name may occur only inside a fragment, which then varies with it.
         inner = {name for fragment in reader.scope.fragments.values() for name in fragment.free}
-        declared.random.update(name for name in inner if self.declares("random", name, position))
+        reader.declared.random.update(name for name in inner if self.declares("random", name, position))
 
     def _sections(self) -> Iterator[Standing]:
         section: Standing | None = self

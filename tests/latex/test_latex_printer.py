@@ -9,10 +9,10 @@ from lemmacheck.symbolic.kernel.terms import ARITY, call, var
 from lemmacheck.symbolic.syntax.latex import read_latex, to_latex
 from lemmacheck.symbolic.syntax.plain import CALLS, CONSTANTS, read_relation, read_term, show
 
-PARTS = ["x", "d", "E", "P", "I", "O", "o", "e", "n", "T", "Theta", "eta", "pi", "lambda", "hat", "star", "sup", "plus", "prime", "bb", "bf", "1", "12", "est", "Var", "KL", "Pr", "if", "and", "by", "max", "ln", "η"]
+PARTS = "x d E P I O o e n T Theta eta pi lambda hat star sup plus prime bb bf 1 12 est Var KL Pr if and by max ln η"
 names = (
     st.one_of(
-        st.lists(st.sampled_from(PARTS), min_size=1, max_size=3).map("_".join),
+        st.lists(st.sampled_from(PARTS.split()), min_size=1, max_size=3).map("_".join),
         st.from_regex(r"[a-zA-Z_][a-zA-Z0-9_]{0,5}", fullmatch=True),
     )
     .filter(str.isidentifier)

@@ -37,6 +37,8 @@ def _only_pairing(nodes: list[Node]) -> list[bool] | None:
     # A state is the bars that are open, and whether the last one opened. It maps to its number of ways, and one way.
     states: dict[tuple[tuple[str, ...], bool], tuple[int, _Choices]] = {((), False): (1, None)}
     for i, node in enumerate(nodes):
+        if node.among(ALL_RELATIONS):
+            states = {state: way for state, way in states.items() if not state[0]}
         if not node.among(_OPENERS):
             continue
         before, after = at(nodes, i - 1), at(nodes, i + 1)

@@ -31,6 +31,7 @@ class Piece:
     row: int
     introduced: str = ""  # "if" after a word such as `for all`; "more" after the comma or `and` that follows one
     condition: bool = False
+    listed: bool = False  # a comma follows it
 
 
 @dataclass
@@ -52,18 +53,28 @@ def _keyword(node: Node) -> str:
     prose = _prose(node).removeprefix("(").strip()
     if node.is_sign(r"\forall") or _CONDITION.fullmatch(prose):
         return "if"
-    return "and" if _JOINING.fullmatch(prose) or node.kind == "text" and prose in ("", ")") else ""
+    return "and" if _JOINING.fullmatch(prose) or node.kind == "text" and _prose(node) in ("", ")") else ""
 
 
 def _is_divider(node: Node) -> bool:
     return node.is_sign(",", ";", ":", ".", r"\quad", "&") or bool(_keyword(node))
 
 
+def _is_worded(node: Node) -> bool:
+    inside = node.inside if node.opens("(", "[") else []
+    return any(part.kind == "text" or _REASON.fullmatch(_prose(part)) for part in inside)
+
+
 def _is_aside(node: Node) -> bool:
     """Whether a bracket beside a formula holds words or a tag."""
     inside = node.inside if node.opens("(", "[") else []
     tag = re.fullmatch(r"[a-zA-Z*]|[0-9. ]+[a-z]?|[ivxIVX ]+|\\dagger|\\mathrm\{.*\}", source(inside))
-    return bool(tag) or any(part.kind == "text" for part in inside)
+    return bool(tag) or _has_relation(inside) or _is_worded(node)
+
+
+def _are_bounds(nodes: list[Node]) -> bool:
+    """Whether these are ranges of names, and not a fact that is quoted as a reason."""
+    return all(_is_name(part) or _is_range(part) for part in split(nodes, _is_divider)[0] if part)
 
 
 def _open_asides(row: list[Node]) -> list[Node]:
@@ -71,12 +82,11 @@ def _open_asides(row: list[Node]) -> list[Node]:
     opened: list[Node] = []
     for i, node in enumerate(row):
         apart = node.spaced or _is_divider(at(row, i - 1))
-        if node.opens("(") and node.bare and node.inside and _has_relation(node.inside):
-            worded = any(map(_prose, node.inside))
-            if _keyword(node.inside[0]) == "if" or apart and not worded:
-                opened += [Node("sign", r"\forall"), *node.inside]
-                continue
-        opened.append(node)
+        relation = node.opens("(") and node.bare and _has_relation(node.inside)
+        if relation and (_keyword(node.inside[0]) == "if" or apart and _are_bounds(node.inside)):
+            opened += [Node("sign", r"\forall"), *node.inside]
+        else:
+            opened.append(node)
     return opened
 
 
@@ -92,7 +102,7 @@ def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
         alone = not after.text or _is_divider(after)
         reason = _REASON.fullmatch(prose) or _CHANCE.fullmatch(prose)
         remark = node.kind == "text" and prose and not after.among(_JOINS) or (prose or _is_aside(node)) and alone
-        worded = node.opens("(", "[") and any(part.kind == "text" for part in node.inside) and alone
+        worded = alone and (_is_worded(node) or node.spaced and node.opens("(") and _has_relation(node.inside))
         operand_due = at([n for n in kept[-3:] if not n.among(_GAPS)][::-1], 0).among(_JOINS)
         subject = not _has_relation(kept) and at(row, index + 2).among(_JOINS) and not reason
         if operand_due or subject or not (reason or worded or apart and remark):
@@ -152,6 +162,8 @@ def _close_gaps(nodes: list[Node]) -> list[Node]:
             gap = node
             continue
         before = at(kept, len(kept) - 1)
+        if before.is_sign(".") and not (gap or node.is_sign(_ROW) or _is_divider(node)):
+            raise BadInput(rf"a full stop stands before `{excerpt([node])}`; for a product, write `\cdot`")
         signed = node.is_sign("-") and complete and _has_relation(_until_divider(nodes, i))
         if gap and kept and not before.among(_JOINS) and (signed or not node.among(_JOINS)):
             kept.append(gap)
@@ -192,7 +204,7 @@ def _pieces(nodes: list[Node], row: int) -> list[Piece]:
     stretches, dividers = split(nodes, _is_divider)
     for stretch, divider in zip(stretches, [*dividers, None], strict=True):
         if stretch:
-            pieces.append(Piece(stretch, row, introduced))
+            pieces.append(Piece(stretch, row, introduced, listed=bool(divider and divider.is_sign(","))))
             introduced = "more" if introduced else ""
         if divider and _keyword(divider) == "if":
             introduced = "if"
@@ -223,7 +235,7 @@ def _join_lists(pieces: list[Piece]) -> list[Piece]:
         piece, ahead = pieces[index], pieces[index + 1 : index + 5]
         index += 1
         sides = _sides(piece.nodes)
-        if _is_name(piece.nodes):
+        if _is_name(piece.nodes) and (piece.listed or (names or [piece])[0].introduced == "if"):
             names.append(piece)
             continue
         dots = next((i for i, other in enumerate(ahead[:3]) if source(other.nodes) == r"\dots"), None)
@@ -234,7 +246,7 @@ def _join_lists(pieces: list[Piece]) -> list[Piece]:
             index += count
         quantified = bool(names) and names[0].introduced == "if"
         claim = quantified and index == len(pieces) and not joined and not _is_range(piece.nodes)
-        if names and _is_name(sides[0]) and not claim:
+        if names and names[-1].listed and _is_name(sides[0]) and not claim:
             piece.introduced = names[0].introduced
             joined += [Piece([*name.nodes, *piece.nodes[1:]], piece.row, piece.introduced) for name in names]
         elif names and quantified:

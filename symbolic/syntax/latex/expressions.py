@@ -12,7 +12,20 @@ from ..plain import CALLS, CONSTANTS, MAX_LEVELS, BadInput
 from . import fragments
 from .fragments import Fragment
 from .names import Names, Symbol, is_typed_word, symbol
-from .nodes import GROUPING, ROUND_OR_SQUARE, Node, ambiguous, at, excerpt, items, source, split, summands, walk
+from .nodes import (
+    GROUPING,
+    ROUND_OR_SQUARE,
+    Node,
+    ambiguous,
+    at,
+    excerpt,
+    items,
+    source,
+    split,
+    summands,
+    too_deep,
+    walk,
+)
 from .symbols import ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
@@ -31,7 +44,8 @@ class Scope:
 
     names: Names = field(default_factory=Names)
     functions: set[str] = field(default_factory=set)  # declared; `f` covers `f_t` too
-    declared_elsewhere: Callable[[str], bool] = lambda name: False
+    reals: set[str] = field(default_factory=set)  # declared
+    standing: Callable[[str, str], bool] = lambda kind, name: False  # whether a section declares a name
     scalars: set[str] = field(default_factory=set)
     factors: dict[str, BadInput] = field(default_factory=dict)  # taken for factors, which is wrong unless scalars
     fragments: dict[str, Fragment] = field(default_factory=dict)
@@ -58,11 +72,7 @@ def read_expression(nodes: list[Node], scope: Scope) -> Term:
     for _ in range(MAX_LEVELS + 1):
         if not (layer := list({id(arg): arg for part in layer for arg in part.args}.values())):
             return term
-    raise _too_deep()
-
-
-def _too_deep() -> BadInput:
-    return BadInput(f"the formula is nested more than {MAX_LEVELS} levels deep")
+    raise too_deep()
 
 
 def _sum(nodes: list[Node], scope: Scope) -> Term:
@@ -125,6 +135,7 @@ class _Product:
         self.nodes, self.scope = nodes, scope
         self.position = 0
         self.depth = 0
+        self.doubtful: BadInput | None = None  # of the last letter that was taken for a factor
         self.open_ended = False  # it ends in a function without brackets
 
     @property
@@ -151,7 +162,7 @@ class _Product:
                 self.take()
                 factors, quotients = [_multiply(factors) / self.factor()], quotients + 1
                 if quotients > MAX_LEVELS:
-                    raise _too_deep()
+                    raise too_deep()
                 if not (self.done or self.next.among(TIMES | {"/"})):
                     above, below, rest = self.nodes[:slash], self.nodes[slash + 1 : self.position], self.rest()
                     forms = "{0}/({1} {2})", "({0}/{1}) {2}"
@@ -186,7 +197,7 @@ class _Product:
     def factor(self) -> Term:
         self.depth += 1
         if self.depth > MAX_LEVELS:
-            raise _too_deep()
+            raise too_deep()
         self.open_ended = False
         node = self.take()
         if node.is_sign("-", "+") and node.bare:
@@ -248,18 +259,17 @@ class _Product:
             raise BadInput(
                 f"braces do not print, so `{excerpt(self.nodes)}` is ambiguous; use `({excerpt(node.inside)})`"
             )
+        if node.opens(r"\{") and any(part.is_sign(":", "|", r"\mid") for part in node.inside):
+            return self.scope.fragment([node], nonnegative=False)
         if node.kind == "group" or node.opens(*GROUPING):
             return self.bracket(node)
-        if node.opens(*_ENCLOSING) and not fragments.has_separator(node.inside):
-            if not at(node.inside, 0).opens(r"\{") or not fragments.has_separator(node.inside[0].inside):
-                return call(_ENCLOSING[node.text], _sum(node.inside, self.scope))
-        elif node.text in (r"\frac", r"\binom", r"\sqrt") and node.kind == "command":
+        if node.opens(*_ENCLOSING):
+            return call(_ENCLOSING[node.text], _sum(node.inside, self.scope))
+        if node.text in (r"\frac", r"\binom", r"\sqrt") and node.kind == "command":
             parts = [_sum(part, self.scope) for part in node.parts]
             if node.text == r"\sqrt":
                 return parts[0] ** (number(1) / parts[1]) if parts[1:] else call("sqrt", *parts)
             return call("div" if node.text == r"\frac" else "binomial", *parts)
-        elif node.opens(r"\lvert"):
-            raise _unreadable(next(part for part in node.inside if fragments.has_separator([part])), [node])
         return self.scope.fragment([node])
 
     def bracket(self, node: Node) -> Term:
@@ -303,8 +313,10 @@ class _Product:
         """Tell `f(x)` from `p(1-p)`."""
         bracket = self.next
         spellings = {identifier, "_".join([name.head, *name.marks])}
-        if spellings & self.scope.functions or any(map(self.scope.declared_elsewhere, spellings)):
+        if spellings & self.scope.functions or any(self.scope.standing("function", name) for name in spellings):
             return True
+        if identifier in self.scope.reals or self.scope.standing("real", identifier):
+            return fragments.has_separator(bracket.inside)
         head, inside = excerpt([node]), excerpt(bracket.inside)
         if name.head in LANDAU and not name.sub:
             raise BadInput(
@@ -313,19 +325,27 @@ class _Product:
             )
         if fragments.has_separator(bracket.inside) or node.kind == "word" and node.typed != r"\mathit":
             return True
-        single = len(bracket.inside) == 1 and bool(not bracket.inside[0].parts or symbol(bracket.inside[0]))
-        squared = source(list(name.power)).isdigit() and len(summands(bracket.inside)) > 1
-        if bracket.spaced or squared or bracket.opens(r"\{"):
+        is_sum = len(summands(bracket.inside)) > 1
+        if bracket.spaced or bracket.opens(r"\{") or is_sum and source(list(name.power)).isdigit():
+            self.scope.scalars.add(identifier)
             return False
         declared = excerpt([replace(_unpowered(node), sub=[])])
         error = UndeclaredCall(
             f"`{head}({inside})` is ambiguous; write `{head} \\cdot ({inside})` for a product, or declare "
-            f"`function {declared}`" + ("" if single else f" or `real {excerpt([_unpowered(node)])}`")
+            f"`real {excerpt([_unpowered(node)])}` or `function {declared}`"
         )
         error.function = declared
-        if single:
+        # A factor has brackets only if it needs them.
+        lone = len(bracket.inside) == 1 and (symbol(bracket.inside[0]) or not bracket.inside[0].parts)
+        signed_or_quotient = any(part.is_sign("-", "/") or part.text == r"\frac" for part in bracket.inside)
+        if (
+            lone
+            or not (is_sum or signed_or_quotient or bracket.sup)
+            or not all(map(fragments.is_scalar, bracket.inside))
+        ):
             raise error
         self.scope.factors.setdefault(identifier, error)
+        self.doubtful = error
         return False
 
     def call(self, head: Node) -> Term:
@@ -356,7 +376,10 @@ class _Product:
             return self.bracket(node), node.sup
         if node.is_sign("-", "+") or self.done:
             raise BadInput(f"`{name}` needs its argument in brackets")
-        start, term = self.position, self.factor()
+        start, self.doubtful = self.position, None
+        term = self.factor()
+        if self.doubtful and self.next.opens(*GROUPING):
+            raise self.doubtful
         if not (self.done or self.next.among(TIMES) or self.next.among(FUNCTIONS) and head.among(FUNCTIONS)):
             inside, rest = excerpt(self.nodes[start : self.position]), excerpt(self.rest())
             raise ambiguous([head, *self.nodes[start:]], f"{name}({inside} {rest})", f"{name}({inside}) {rest}")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..plain import CALLS, MAX_CHARACTERS, MAX_LEVELS, BadInput
 from . import symbols
 from .bars import pair_bars
-from .nodes import ROUND_OR_SQUARE, Node, excerpt, source, split
+from .nodes import ROUND_OR_SQUARE, Node, excerpt, source, split, too_deep
 from .symbols import ALL_RELATIONS, BRACKETS, GREEK, SYNONYMS
 from .tokens import Break, is_command
 
@@ -18,6 +18,7 @@ _OPERATOR_NAMES = frozenset((*symbols.FUNCTIONS, *symbols.BINDERS, *symbols.OTHE
 _TWO_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": r"\coloneqq", "=:": r"\coloneqq", r"\not=": r"\ne"}
 _DIRECTED_BARS = {"|": "vert", r"\|": "Vert"}
 _MATH_SHIFTS = frozenset(("$", r"\(", r"\)", r"\[", r"\]"))
+_BLANKS = symbols.SPACES | {r"\quad", "{", "}"}
 _DIGITS = frozenset("0123456789")
 _LENGTH = re.compile(r"\[-?[0-9.]*(pt|mm|cm|em|ex|in|\\jot|\\[a-z]*skip[a-z]*)\]")
 # Typed without a backslash, these are still functions when a bracket follows.
@@ -56,6 +57,12 @@ def read_nodes(tokens: list[str], line: int = 1) -> list[Node]:
     if builder.peek():
         raise BadInput(f"`{builder.peek()}` after `{excerpt(nodes)}` closes nothing")
     return nodes
+
+
+def _deeper(level: int) -> int:
+    if level >= MAX_LEVELS:
+        raise too_deep()
+    return level + 1
 
 
 class _Builder:
@@ -147,9 +154,12 @@ class _Builder:
                 continue
             if spaces > 1 and nodes:
                 nodes.append(Node("sign", r"\quad"))
-            new = self.item(level)
+            braced = self.peek() == "{" and self.peek(1) not in (*symbols.OLD_FONTS, "}")
+            new = (
+                [self.enclosed(level)] if braced and nodes and nodes[-1].among(symbols.FUNCTIONS) else self.item(level)
+            )
             if new:
-                new[0].spaced = spaces > 0
+                new[0].spaced |= spaces > 0
             nodes += new
 
     def fractions(self, nodes: list[Node]) -> list[Node]:
@@ -173,7 +183,7 @@ class _Builder:
         """A group, or one symbol: of a number, only its first digit."""
         self.skip_layout()
         text = self.peek()
-        if text == "{":
+        if text == "{" and self.peek(1) not in symbols.OLD_FONTS:
             return self.enclosed(level).inside
         if text in _CLOSERS or text in BRACKETS or text in ("^", "_"):
             raise BadInput(f"`{owner}` needs its argument in braces")
@@ -181,7 +191,7 @@ class _Builder:
             sign = text in ("+", "-") and self.touches(1) and self.peek(1).isalnum()
             if sign and not owner.endswith("_"):
                 raise BadInput(f"`{owner}{text}` takes only the sign; write `{owner}{{{text}...}}`")
-            return self.item(level + 1, alone=True)
+            return self.item(_deeper(level), alone=True)
         atom = self.take()
         rest = re.match(r"\.?[0-9]+", self.upcoming(12))
         if last and rest and self.touches():
@@ -193,9 +203,7 @@ class _Builder:
 
     def enclosed(self, level: int) -> Node:
         opener = self.take()
-        if level >= MAX_LEVELS:
-            raise BadInput(f"the formula is nested more than {MAX_LEVELS} levels deep")
-        inside = self.sequence(level + 1)
+        inside = self.sequence(_deeper(level))
         closer, wanted = self.peek(), BRACKETS.get(opener.text, "}")
         half_open = opener.text in ROUND_OR_SQUARE and closer in (")", "]")
         if closer != wanted and not half_open:
@@ -207,8 +215,6 @@ class _Builder:
         return Node("bracket", opener.text, opener.line, [inside], closer=closer if closer != wanted else "")
 
     def item(self, level: int, alone: bool = False) -> list[Node]:
-        if level > MAX_LEVELS:
-            raise BadInput(f"the formula is nested more than {MAX_LEVELS} levels deep")
         text = self.peek()
         if text == "{" and self.peek(1) in symbols.OLD_FONTS:
             font = symbols.OLD_FONTS[self.peek(1)]
@@ -254,7 +260,7 @@ class _Builder:
                 break
         if (found := re.match(r"[eE](-[0-9]+)", self.upcoming(6))) and all(map(self.touches, range(3))):
             raise BadInput(
-                rf"`{digits:.20}{found[0]}` is ambiguous; write `{digits:.20} \cdot 10^{{{found[1]}}}`, or put in spaces"
+                rf"`{digits:.20}{found[0]}` is ambiguous; write `{digits:.20} \cdot 10^{{{found[1]}}}`, or add spaces"
             )
         return Node("number", digits, self.atoms[start].line)
 
@@ -339,6 +345,8 @@ class _Builder:
         return self.unwrap(Node("group", r"\ensuremath", font.line, [self.argument(level, font.text)]))
 
     def text(self, atoms: list[_Atom], line: int, level: int) -> list[Node]:
+        if "".join(atom.text for atom in atoms[:1] + atoms[-1:]) == "()" and any(a.text in _MATH_SHIFTS for a in atoms):
+            return [Node("bracket", "(", line, [self.text(atoms[1:-1], line, _deeper(level))], spaced=True)]
         nodes: list[Node] = []
         stretches: list[list[_Atom]] = [[]]
         depth = 0
@@ -351,7 +359,7 @@ class _Builder:
         for i, stretch in enumerate(stretches):
             if i % 2:
                 inner = _Builder(stretch)
-                nodes += inner.sequence(level + 1)
+                nodes += inner.sequence(_deeper(level))
                 if inner.peek():
                     raise BadInput(f"`{inner.peek()}` in `\\text` closes nothing")
             elif prose := _prose(stretch).strip():
@@ -360,7 +368,7 @@ class _Builder:
 
 
 def _prose(atoms: list[_Atom]) -> str:
-    spaced = (" " if atom.text in symbols.SPACES else " " * (not atom.touching) + atom.text for atom in atoms)
+    spaced = (" " if atom.text in _BLANKS else " " * (not atom.touching) + atom.text for atom in atoms)
     return re.sub(r"\s+", " ", "".join(spaced))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 
-from ..plain import BadInput
+from ..plain import MAX_LEVELS, BadInput
 from .symbols import BRACKETS
 
 
@@ -123,6 +123,10 @@ def _source(node: Node) -> str:
 def excerpt(nodes: list[Node]) -> str:
     text = source(nodes)
     return text if len(text) <= 80 else f"{text[:50]} ... {text[-25:]}"
+
+
+def too_deep() -> BadInput:
+    return BadInput(f"the formula is nested more than {MAX_LEVELS} levels deep")
 
 
 def ambiguous(nodes: list[Node], *forms: str) -> BadInput:

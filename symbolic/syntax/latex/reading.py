@@ -21,7 +21,7 @@ from .expressions import Scope
 from .fragments import Fragment
 from .layout import read_nodes
 from .names import Names, symbol
-from .nodes import Node, excerpt, items
+from .nodes import Node, excerpt, items, too_deep
 from .relations import Facts, Link, read_facts, read_links
 from .symbols import LINKS, SYNONYMS
 from .tokens import is_command
@@ -59,13 +59,13 @@ def _room_to_recurse() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise BadInput(f"the formula is nested more than {MAX_LEVELS} levels deep") from None
+        raise too_deep() from None
     finally:
         sys.setrecursionlimit(limit)
 
 
 class Reader:
-    """Reads one formula. Declare its functions first, and then the rest in any order."""
+    """Reads one formula. Declare its names first; the formula and its hypotheses may come in any order."""
 
     def __init__(self, expand: Callable[[str], list[str]], names: Names | None = None) -> None:
         self.expand = expand
@@ -281,9 +281,9 @@ def read_latex(
     while expander.next() not in ("", r"\end{document}"):
         pass
     reader = Reader(expander.expand)
+    for kind, names in {"integers": integers, "random": random, "minimize": minimize, "maximize": maximize}.items():
+        getattr(reader.declared, kind).update(name for text in listed(names) for name in reader.variables(str(text)))
     reader.formula(expander.expand(claim))
     for hypothesis in listed(given):
         reader.assume(reader.hypotheses(hypothesis) if isinstance(hypothesis, str) else Facts(as_relations(hypothesis)))
-    for kind, names in {"integers": integers, "random": random, "minimize": minimize, "maximize": maximize}.items():
-        getattr(reader.declared, kind).update(name for text in listed(names) for name in reader.variables(str(text)))
     return reader.finish()

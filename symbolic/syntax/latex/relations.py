@@ -38,31 +38,38 @@ class _Side(NamedTuple):
     rest: Term | None = None
 
 
+def _landau(nodes: list[Node]) -> str:
+    """The O of `O(...)`, if that is all there is."""
+    name = symbol(nodes[0]) if len(nodes) == 2 and nodes[1].opens(*GROUPING) and nodes[1].bare else None
+    return name.head if name and name.head in LANDAU and nodes[0].bare and set(name.marks) <= {"cal", "scr"} else ""
+
+
 def _side(nodes: list[Node], scope: Scope) -> _Side:
-    *others, last = summands(nodes)
-    last = last[1:] if others and last[0].is_sign("+") else last
-    name = symbol(last[0]) if len(last) == 2 and last[1].opens(*GROUPING) and last[1].bare else None
-    if name and name.head in LANDAU and name.head != "o" and last[0].bare and set(name.marks) <= {"cal", "scr"}:
-        if not others or name.head == "O":
-            rest = read_expression(sum(others, []), scope) if others else None
-            return _Side(read_expression(last[1].inside, scope), name.head, rest)
-    return _Side(read_expression(nodes, scope))
+    if source(nodes) == r"\dots":
+        raise BadInput("a chain with steps left out cannot be checked")
+    if _landau(nodes) not in ("", "o"):
+        return _Side(read_expression(nodes[1].inside, scope), _landau(nodes))
+    terms = summands(nodes)
+    orders = [term for term in terms if _landau(term[term[0].is_sign("+") :]) == "O"]
+    if len(orders) != 1 or len(terms) == 1:
+        return _Side(read_expression(nodes, scope))
+    rest = [node for term in terms if term is not orders[0] for node in term]
+    return _Side(read_expression(orders[0][-1].inside, scope), "O", read_expression(rest, scope))
 
 
 def _rates(left: _Side, sign: str, right: _Side) -> list[Relation]:
     a, b = left.term, right.term
     upper, lower = Relation(a, "<~", b), Relation(b, "<~", a)
-    equal = sign in ("=", r"\in")
-    if left.rest is None and right.landau == "O" and left.landau in ("", "O", "Theta"):
-        if equal or sign in (r"\le", "<", r"\lesssim"):
-            if right.rest is None:
-                return [upper]
-            if not left.landau and sign != r"\lesssim":
-                return [Relation(call("abs", a - right.rest) if equal else a - right.rest, "<~", b)]
-    if right.landau == "Omega" and left.landau != "O" and (equal or sign in (r"\ge", ">", r"\gtrsim")):
-        return [lower]
-    if right.landau == "Theta" and left.landau in ("", "Theta") and equal:
-        return [upper, lower]
+    equal, below = sign in ("=", r"\in"), sign in (r"\le", "<")
+    if right.rest is not None and not left.landau and (equal or below):
+        return [Relation(call("abs", a - right.rest) if equal else a - right.rest, "<~", b)]
+    if left.rest is None and right.rest is None:
+        if right.landau == "O" and left.landau != "Omega" and (equal or below or sign == r"\lesssim"):
+            return [upper]
+        if right.landau == "Omega" and left.landau != "O" and (equal or sign in (r"\ge", ">", r"\gtrsim")):
+            return [lower]
+        if right.landau == "Theta" and left.landau in ("", "Theta") and equal:
+            return [upper, lower]
     raise BadInput(f"`{sign}` beside `{right.landau or left.landau}(...)` is not a rate that can be read")
 
 

@@ -5,13 +5,11 @@ def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
-GREEK = dict(
-    zip(
-        ["alpha", "beta", "gamma", "delta", "varepsilon", "epsilon", "zeta", "eta", "theta", "vartheta", "iota", "kappa", "varkappa", "lambda", "mu", "nu", "xi", "pi", "varpi", "rho", "varrho", "sigma", "varsigma", "tau", "upsilon", "varphi", "phi", "chi", "psi", "omega", "ell", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"],
-        "αβγδεϵζηθϑικϰλμνξπϖρϱσςτυφϕχψωℓΓΔΘΛΞΠΣΥΦΨΩ",
-        strict=True,
-    )
-)
+_GREEK_NAMES = """
+    alpha beta gamma delta varepsilon epsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi rho
+    varrho sigma varsigma tau upsilon varphi phi chi psi omega ell
+    Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεϵζηθϑικϰλμνξπϖρϱσςτυφϕχψωℓΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
 
 # Each spelling on the right is read as the one on the left.
 _SPELLINGS = {
@@ -85,7 +83,7 @@ FUNCTIONS = {
 }
 EXTREMA = commands("min max")
 # These bind the letters in their subscript, over the rest of the product.
-BINDERS = EXTREMA | commands("sum prod sup inf lim limsup liminf int iint argmin argmax arg")
+BINDERS = EXTREMA | commands("sum prod sup inf lim limsup liminf int iint argmin argmax arg bigcup bigcap")
 OTHER_FUNCTIONS = commands("Pr det dim deg gcd arcsin arccos cot coth sec csc")
 # A product that holds one of these is not a product of numbers.
 NOT_SCALAR = commands("nabla partial circ odot otimes oplus dots cup cap setminus")
@@ -110,17 +108,16 @@ SPACES = commands(", ; : > thinspace medspace thickspace enspace") | {"\\ ", "\\
 INVISIBLE = commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed allowbreak "
     "displaybreak nobreak relax xspace protect mathstrut strut negthinspace MoveEqLeft mathopen mathclose small "
-    "footnotesize scriptsize tiny normalsize large boldmath"
+    "footnotesize scriptsize tiny normalsize large boldmath allowdisplaybreaks footnotemark"
 )
 WITH_HIDDEN_ARGUMENT = commands(
     "label tag phantom hphantom vphantom vspace color textcolor intertext shortintertext footnote index"
 )
 
-DISPLAYS = frozenset(
-    name + star
-    for name in ["equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath", "IEEEeqnarray"]
-    for star in ("", "*")
-)
+_DISPLAYS = "equation align alignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray"
+DISPLAYS = frozenset(name + star for name in _DISPLAYS.split() for star in ("", "*"))
 LAYOUTS = DISPLAYS | {"split", "aligned", "alignedat", "gathered", "multlined", "math", "subequations"}
 
-BUILT_IN = frozenset().union(_SPELLINGS, SYNONYMS, FUNCTIONS, BINDERS, ARGUMENTS, BRACKETS, commands("sqrt"))
+BUILT_IN = frozenset().union(
+    _SPELLINGS, SYNONYMS, FUNCTIONS, BINDERS, ARGUMENTS, BRACKETS, commands("sqrt mid parallel infty")
+)
