@@ -1,0 +1,311 @@
+"""What a report says about one statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from pathlib import PurePath
+
+from lemmacheck.checks.describe import trial_text
+from lemmacheck.checks.outcome import Link, Outcome, Trial
+from lemmacheck.spec import Derivation, Statement
+from lemmacheck.symbolic.explain import explain
+from lemmacheck.symbolic.kernel.claims import Claim, Relation, Witness
+from lemmacheck.symbolic.kernel.terms import Term, var
+from lemmacheck.symbolic.result import Result
+
+from .document import (
+    Block,
+    Code,
+    Equation,
+    Figure,
+    Heading,
+    Inline,
+    Item,
+    Items,
+    Paragraph,
+    Proof,
+    Reference,
+    Sampled,
+    Verdict,
+    chain,
+    formula,
+    from_latex,
+    listing,
+    paragraphs,
+    prose,
+    sentence,
+)
+
+# In the order in which a report lists them.
+MEANINGS = {
+    "refuted": "The kernel confirmed a counterexample.",
+    "undefined": "A side is undefined at a point that meets the hypotheses.",
+    "vacuous": "The hypotheses contradict each other.",
+    "gap": "A step of its proof fails. It may still be true.",
+    "unknown": "Neither proved nor refuted.",
+    "proved": "The kernel replayed a proof that assumes nothing.",
+    "conditional": "The kernel replayed a proof from the listed assumptions.",
+    "tested": "It held on every generated instance. It is not proved.",
+    "cited": "Taken from a named source.",
+    "unchecked": "Out of reach, for the stated reason.",
+}
+RESTS_ON = re.compile(r"it rests on (.+?), which is (a gap|\w+)(?:; |$)")
+DOUBTED = "The step does not follow from the stated hypotheses. The values may be impossible for its quantities."
+
+
+def meaning(outcome: Outcome) -> str:
+    doubts = zip(outcome.links, outcome.statement.doubts, strict=False)
+    doubted = [bool(doubt) for link, doubt in doubts if link.verdict == outcome.verdict]
+    in_doubt = outcome.verdict in ("refuted", "undefined") and doubted and all(doubted)
+    return DOUBTED if in_doubt else MEANINGS[outcome.verdict]
+
+
+def gist(statement: Statement) -> list[Inline]:
+    """Its title, or else its formula."""
+    if statement.title or not statement.claims:
+        return prose(statement.title or _opening(statement.note))
+    return listing(map(chain, _chains(statement.claims)))
+
+
+def why(outcome: Outcome) -> list[Inline]:
+    """In a sentence, why it does not stand."""
+    statement = outcome.statement
+    if outcome.verdict in ("gap", "unknown") or statement.reason or outcome.parts:
+        return _cause(outcome.cause if len(outcome.cause) < 400 else f"{outcome.cause[:300]}…")
+    if meaning(outcome) == DOUBTED:
+        return [DOUBTED]
+    return prose(_opening(statement.note)) if statement.title or statement.claims else []
+
+
+def _opening(note: str) -> str:
+    return re.split(r"(?<=[.?!])(?<!\b[a-z]\.[a-z]\.)\s+(?=[A-Z`])", note.strip(), maxsplit=1)[0]
+
+
+def blocks(outcome: Outcome, outcomes: Mapping[str, Outcome], plots: str) -> list[Block]:
+    """`outcomes` are those of the same paper, by id. The paths of its plots start with `plots`."""
+    statement = outcome.statement
+    sections: dict[str, Sequence[Block]] = {
+        "Parts": [*_parts(outcome, outcomes)],
+        "Witness": [block for index, link in enumerate(outcome.links) for block in _witness(outcome, index, link)],
+        "Repair": [*_repair(outcome, outcomes)],
+        "Assumptions": [*_assumptions(outcome, outcomes)],
+        "Steps that it uses": [] if outcome.parts else [*_steps(outcome, outcomes)],
+        "Derivation": [*_derivation(outcome.derivation)],
+        "Constant": [*_derived_constant(outcome.derivation), *(b for link in outcome.links for b in _constant(link))],
+        "Proof": [*_proofs(outcome)],
+        "Tests": [Sampled([Items([*map(_trial, outcome.trials)])])] if outcome.trials else [],
+        "Plots": [Figure(f"{plots}.{number}.svg", plot) for number, plot in enumerate(outcome.plots, 1)],
+    }
+    found = [*_stated(statement), *_notation(statement), *paragraphs(statement.note), *_findings(outcome)]
+    for title, body in sections.items():
+        found += [Heading(title), *body] if body else []
+    return found
+
+
+def _stated(statement: Statement) -> Iterator[Block]:
+    """Its formula and its hypotheses."""
+    claims = statement.claims
+    if len({claim.with_goal(claims[0].goal) for claim in claims}) > 1:
+        for claim in claims:
+            yield from _claim([claim])
+    elif claims:
+        yield from _claim(claims)
+    if statement.probability:
+        yield Paragraph(["Stated with probability at least ", formula(statement.probability), "."])
+
+
+def _claim(links: Sequence[Claim]) -> Iterator[Block]:
+    """Links that have the same hypotheses."""
+    yield from map(Equation, map(chain, _chains(links)))
+    if conditions := _conditions(links[0]):
+        yield Paragraph(conditions)
+
+
+def _chains(links: Sequence[Claim]) -> list[list[Relation]]:
+    chains = [[links[0].goal]]
+    for before, link in pairwise(claim.goal for claim in links):
+        if before.right != link.left:
+            chains.append([])
+        chains[-1].append(link)
+    return chains
+
+
+def _conditions(claim: Claim) -> list[Inline]:
+    text: list[Inline] = ["Given ", *listing(map(formula, claim.given)), ". "] if claim.given else []
+    for names, one, many in ((claim.integers, "an integer", "integers"), (claim.random, "random", "random")):
+        if names:
+            text += [*listing(formula(var(name)) for name in sorted(names))]
+            text += [f" are {many}. " if len(names) > 1 else f" is {one}. "]
+    if claim.constant:
+        text += [f"Sought: the {'least' if claim.minimize else 'greatest'} ", formula(var(claim.constant)), "."]
+    return text
+
+
+def _notation(statement: Statement) -> Iterator[Block]:
+    if names := statement.fragments.items():
+        yield Items([Item([formula(var(name)), " stands for ", from_latex(tex, tex), "."]) for name, tex in names])
+
+
+def _findings(outcome: Outcome) -> Iterator[Block]:
+    statement = outcome.statement
+    if len({link.verdict for link in outcome.links}) > 1:
+        links = zip(outcome.links, statement.claims, strict=True)
+        yield Items([Item([Verdict(link.verdict), " ", formula(claim.goal)]) for link, claim in links], numbered=True)
+    if statement.erratum not in (None, outcome.verdict):
+        yield Paragraph([f"It is recorded as an erratum with the verdict {statement.erratum}, but was not found so."])
+    if statement.source:
+        yield Paragraph(["Source: ", *prose(statement.source)])
+    if outcome.cause and outcome.verdict not in ("refuted", "undefined"):
+        reason = Paragraph(_cause(outcome.cause))
+        yield Sampled([reason]) if outcome.trials and outcome.verdict in ("unknown", "unchecked") else reason
+    for result in (link.result for link in outcome.links):
+        if result.verdict == "unknown" and result.slack is not None:
+            yield Paragraph([f"The smallest slack seen was {result.slack:.3g}."])
+        yield from (Paragraph([f"Warning: {sentence(warning)}"]) for warning in result.warnings)
+    if statement.place:
+        yield Paragraph(["Stated at ", Code(PurePath(statement.place).name), "."])
+
+
+def _cause(cause: str) -> list[Inline]:
+    """With a reference for each statement that it rests on."""
+    if causes := RESTS_ON.findall(cause):
+        others = RESTS_ON.sub("", cause).strip("; ")
+        steps = listing([Reference(id), f" ({verdict.removeprefix('a ')})"] for id, verdict in causes)
+        return [*([*_cause(others), " "] if others else []), "It rests on ", *steps, "."]
+    text = prose(sentence(cause))
+    return text if cause[:1].isupper() else ["Reason: ", *text]
+
+
+def _witness(outcome: Outcome, index: int, link: Link) -> Iterator[Block]:
+    result = link.result
+    witness = result.judgement and result.judgement.certificate.witness
+    if not witness or result.verdict not in ("refuted", "undefined") or link.verdict == "unknown":
+        return
+    found: list[Block] = []
+    if link.verdict == "gap" or result.claim.goal != outcome.statement.claims[index].goal or len(outcome.links) > 1:
+        found += [Paragraph(["The step that fails:"]), Equation(formula(result.claim.goal))]
+    trial = next((trial for trial in outcome.trials if trial.refutation is result), None)
+    if link.cause and link.verdict != "gap" and not trial:
+        found += paragraphs(sentence(link.cause))
+    found += _values(witness)
+    if result.sides:
+        found.append(Paragraph(["There the left side is {} and the right side is {}.".format(*result.sides)]))
+    if link.verdict != "gap" and link.assumes:
+        found.append(Paragraph(["This takes for granted that:"]))
+        found.append(Items([Item([sentence(reading)]) for reading in link.assumes]))
+    yield from [Sampled(found)] if trial else found
+
+
+def _values(witness: Witness) -> Iterator[Block]:
+    items = [Item([value]) for value in _assignments(witness.values)]
+    for atom, chance in zip(witness.atoms, witness.probs, strict=True):
+        items.append(Item([*listing(_assignments(atom)), " with probability ", formula(chance)]))
+    points = (witness.values, *witness.atoms)
+    if any(term.variables for term in (*witness.probs, *(term for point in points for term in point.values()))):
+        yield Paragraph(["It fails along this path, as the integer ", formula(var("t")), " grows:"])
+    yield Items(items) if items else Paragraph(["The claim has no variables."])
+
+
+def _assignments(values: Mapping[str, Term]) -> list[Inline]:
+    return [formula(Relation(var(name), "==", values[name])) for name in sorted(values)]
+
+
+def _mention(reference: str, outcome: Outcome, outcomes: Mapping[str, Outcome]) -> list[Inline]:
+    """Another statement, or one of its links: the id, the verdict and the title."""
+    statement, indices = outcome.paper.links(reference)
+    text: list[Inline] = [Reference(statement.id)]
+    if reference != statement.id:
+        text.append(f", link {indices[0] + 1}")
+    if other := outcomes.get(statement.id):
+        text += [" ", Verdict((other if reference == other.id else other.links[indices[0]]).verdict)]
+    return [*text, " ", *prose(statement.title)] if statement.title else text
+
+
+def _parts(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:
+    for part in outcome.parts:
+        yield Paragraph(_mention(part.id, outcome, outcomes))
+        yield from _stated(part.statement)
+
+
+def _repair(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:
+    if repair := outcome.paper.repair_of(outcome.statement):
+        yield Paragraph(_mention(repair.id, outcome, outcomes))
+        yield from _stated(repair)
+    for mend in (mend for link in outcome.links for mend in link.result.mends):
+        yield Paragraph(["This is proved instead:"])
+        yield from _claim([mend.claim])
+
+
+def _assumptions(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:
+    if outcome.verdict in ("refuted", "undefined") or not outcome.assumes:
+        return
+    items = []
+    for id in outcome.assumes:
+        items.append(Item(_mention(id, outcome, outcomes)))
+        for assumed in outcome.assumed:
+            if outcome.paper.links(assumed.source)[0].id == id:
+                chance = [" with probability at least ", formula(assumed.probability)] if assumed.probability else []
+                items.append(Item([*listing(map(formula, assumed.relations)), *chance], depth=1))
+    yield Items(items)
+
+
+def _steps(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:
+    items = []
+    for used in outcome.statement.uses:
+        items.append(Item(_mention(used.id, outcome, outcomes)))
+        if used.substitution:
+            items.append(Item(["with ", *listing(_assignments(used.substitution))], depth=1))
+    items += [Item(_mention(reference, outcome, outcomes)) for reference in outcome.statement.rests_on]
+    if items:
+        yield Items(items)
+
+
+def _derivation(derivation: Derivation | None) -> Iterator[Block]:
+    if derivation and derivation.steps:
+        yield Items(
+            [Item(prose(text), formula(shown) if shown else None) for text, shown in derivation.steps], numbered=True
+        )
+
+
+def _derived_constant(derivation: Derivation | None) -> Iterator[Block]:
+    if derivation and derivation.constant:
+        yield Equation(formula(derivation.constant))
+        if value := derivation.value:
+            at = [" at ", *listing(_assignments(derivation.at))] if derivation.at else []
+            yield Paragraph(["Its value", *at, " is ", Code(value), "."])
+
+
+def _constant(link: Link) -> Iterator[Block]:
+    result: Result = link.result
+    if result.constant:
+        yield Paragraph(["The bound holds with the constant ", formula(result.constant), "."])
+    if result.closed_form and result.claim.constant:
+        yield Equation(formula(Relation(var(result.claim.constant), "==", result.closed_form)))
+    if result.value:
+        yield Paragraph(["The best constant is ", Code(result.value), "."])
+    if result.enclosure:
+        low, high = map(Code, result.enclosure)
+        yield Paragraph(["It is certified to lie between ", low, " and ", high, "."])
+
+
+def _proofs(outcome: Outcome) -> Iterator[Block]:
+    for number, link in enumerate(outcome.links, 1):
+        judgement = link.result.judgement
+        if judgement and link.verdict in ("proved", "conditional", "vacuous"):
+            lines = [
+                Item([part if isinstance(part, str) else formula(part) for part in parts], depth=depth)
+                for depth, parts in explain(judgement.certificate)
+            ]
+            yield Proof(f"Link {number}" if len(outcome.links) > 1 else "The kernel's proof", lines)
+
+
+def _trial(trial: Trial) -> Item:
+    text: list[Inline] = [Code(trial.name), ": "]
+    if not trial.failure:
+        return Item([*text, sentence(trial_text(trial))])
+    text.append(sentence(trial.failure))
+    if trial.count:
+        text.append(f" It had passed on {trial.count} instance{'s' * (trial.count != 1)}.")
+    return Item([*text, " Shrunk instance: ", Code(sentence(trial.instance)[:-1])] if trial.instance else text)
