@@ -138,17 +138,19 @@ class _Document:
         standing.add(reader, position)
 
     def mark(self, entry: _Entry, clauses: list[Clause]) -> bool:
-        """False for inline mathematics that is not the formula meant, such as `$x$`, or `$x > 0$` given x > 0."""
+        """False for inline mathematics that is not the formula meant, such as `$x$`."""
         formula = entry.formula
         if formula.inline and not states_relation(formula.tokens):
             return False
-        errors = len(self.errors)
         reader = entry.reader = self.reader(entry.standing, entry.position, clauses)
         with self.at(formula.place):
             reader.formula(formula.tokens, formula.place.line)
         self.declare(reader, clauses)
-        if formula.inline and len(self.errors) == errors and reader.repeats_hypotheses():
-            return False
+        with self.at(formula.place):
+            if formula.inline and reader.repeats_hypotheses():
+                raise BadInput(
+                    "the marked formula only repeats a hypothesis; put the comment just before the one meant"
+                )
         for keyword, text, place in clauses:
             with self.at(place):
                 if keyword == "label":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from textwrap import shorten
 from typing import NamedTuple
 
 from lemmacheck.symbolic.kernel.terms import Term, var
@@ -16,6 +17,10 @@ from .document_scanner import Formula
 
 _MOST_FUNCTIONS = 12
 _MOST_LISTED = 200
+_HEADINGS = {
+    True: "These could be checked as they are. The hypotheses are a guess:",
+    False: "These also need `given` or `uses` to tie their quantities together:",
+}
 
 
 class Suggestion(NamedTuple):
@@ -64,24 +69,36 @@ def suggest(formula: Formula) -> Suggestion:
             functions.append(error.function)
 
 
+def _stands_alone(reading: Reading) -> bool:
+    """Whether some link could hold with nothing known of its fragments and named quantities."""
+    for goal in (claim.goal for claim in reading.claims):
+        one_sided = goal.left.variables ^ goal.right.variables
+        if one_sided.isdisjoint({*reading.fragments, goal.left.name, goal.right.name}):
+            return True
+    return False
+
+
 def advice(file: str, formulas: list[Formula]) -> str:
-    entries = []
+    lists: dict[str, list[str]] = {heading: [] for heading in _HEADINGS.values()}
     displays = [formula for formula in formulas if not formula.inline]
     for formula in displays:
+        if sum(map(len, lists.values())) == _MOST_LISTED:
+            lists[f"Only the first {_MOST_LISTED} are listed."] = [f"The next display is at {formula.place}."]
+            break
         try:
             suggestion = suggest(formula)
         except BadInput:
             continue
         goals = [claim.goal for claim in suggestion.reading.claims]
         if len(goals) > 1 or goals[0].op != "==" or goals[0].left.op != "var":  # else it is a definition
-            entries.append(f"{formula.place}: {', '.join(map(show, goals)):.200}\n    {suggestion.comment}")
-        if len(entries) == _MOST_LISTED:
-            entries.append(f"Only the first {_MOST_LISTED} are listed.")
-            break
+            reading = shorten(", ".join(map(show, goals)), 160, placeholder=" ...")
+            entry = f"{formula.place}: {reading}\n    {suggestion.comment}"
+            lists[_HEADINGS[_stands_alone(suggestion.reading)]].append(entry)
+    entries = [line for heading, listed in lists.items() if listed for line in (heading, *listed)]
     opening = f"{file}: no formula is marked, so nothing was checked. "
     if not entries:
         return opening + (
             f"None of its {len(displays)} displays can be read as a claim. "
             "To check a formula, or to see why it is not read, put `% lemmacheck:` on the line before it."
         )
-    return "\n".join([opening + "Put the comment before a display, with the hypotheses that it needs:", *entries])
+    return "\n".join([opening + "Put a comment on the line before a display.", *entries])

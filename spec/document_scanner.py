@@ -41,7 +41,7 @@ class Heading(NamedTuple):
 def scan(source: Expander) -> Iterator[Formula | Directive | Heading]:
     """While an item is being handled, the source holds the macros that are in force at that item."""
     environments, theorems, preamble = ["document"], [""], False
-    while (token := source.next()) and token != r"\end{document}":
+    while (token := source.next()) and not (token == r"\end{document}" and source.in_main_file):
         if isinstance(token, Comment):
             if directive := read_directive(token):
                 yield directive

@@ -92,11 +92,15 @@ def _open_asides(row: list[Node]) -> list[Node]:
 
 def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
     kept: list[Node] = []
-    index = 0
+    index, first_relation = 0, next((i for i, node in enumerate(row) if node.among(ALL_RELATIONS)), len(row))
     while index < len(row):
         node, before, after = row[index], at(kept, len(kept) - 1), at(row, index + 1)
         prose = "" if _keyword(node) else _prose(node)
         apart = not kept or _is_divider(before)
+        if not (prose or node.opens("(", "[") or node.is_sign(r"\exists")):
+            kept.append(node)
+            index += 1
+            continue
         if _UNCHECKABLE.fullmatch(prose) or node.is_sign(r"\exists"):
             raise BadInput(f"`{excerpt([node])}` makes this more than a relation under hypotheses")
         alone = not after.text or _is_divider(after)
@@ -104,7 +108,7 @@ def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
         remark = node.kind == "text" and prose and not after.among(_JOINS) or (prose or _is_aside(node)) and alone
         worded = alone and (_is_worded(node) or node.spaced and node.opens("(") and _has_relation(node.inside))
         operand_due = at([n for n in kept[-3:] if not n.among(_GAPS)][::-1], 0).among(_JOINS)
-        subject = not _has_relation(kept) and at(row, index + 2).among(_JOINS) and not reason
+        subject = index < first_relation and at(row, index + 2).among(_JOINS) and not reason
         if operand_due or subject or not (reason or worded or apart and remark):
             kept.append(node)
             index += 1
@@ -164,7 +168,7 @@ def _close_gaps(nodes: list[Node]) -> list[Node]:
         before = at(kept, len(kept) - 1)
         if before.is_sign(".") and not (gap or node.is_sign(_ROW) or _is_divider(node)):
             raise BadInput(rf"a full stop stands before `{excerpt([node])}`; for a product, write `\cdot`")
-        signed = node.is_sign("-") and complete and _has_relation(_until_divider(nodes, i))
+        signed = gap and node.is_sign("-") and complete and _has_relation(_until_divider(nodes, i))
         if gap and kept and not before.among(_JOINS) and (signed or not node.among(_JOINS)):
             kept.append(gap)
             complete = False
@@ -321,7 +325,8 @@ def read_display(nodes: list[Node]) -> Display:
     if claims[-1] - claims[0] + 1 == len(claims):
         premises += [piece.nodes for piece in pieces if piece.condition]
     else:
-        waiting, last = [], None
+        waiting: list[list[Node]] = []
+        last = None
         for i, piece in enumerate(pieces):
             if not piece.condition:
                 own[i], waiting, last = waiting, [], i

@@ -42,6 +42,7 @@ class Expander(Stream):
         self.conditionals: list[bool] = []  # for each open one, whether it was decided
         self.undecided = 0
         self.flags: dict[str, bool | None] = {"true": True, "false": False}
+        self.hidden: set[str] = set()  # environments that are comments
         self.in_math = False
         self.in_package = False
         self.packages: set[Path] = set()
@@ -53,6 +54,7 @@ class Expander(Stream):
             **dict.fromkeys(commands("input include subfile import subimport"), self._input),
             **dict.fromkeys(commands("usepackage RequirePackage"), self._packages),
             r"\newif": self._newif,
+            r"\excludecomment": self._exclude,
         }
 
     def load(self, path: Path) -> None:
@@ -65,6 +67,10 @@ class Expander(Stream):
             raise BadInput(f"{path}: files are nested more than 50 deep")
         self.room -= max(len(text), _SMALLEST_FILE)
         self.open(text, Place(str(path), 1), path)
+
+    @property
+    def in_main_file(self) -> bool:
+        return sum(path is not None for _, path in self.sources) <= 1
 
     def expand(self, text: str) -> list[str]:
         """The tokens of a formula, under the macros that are defined so far."""
@@ -81,9 +87,12 @@ class Expander(Stream):
             token = self.take()
             if token in (r"\begin", r"\end"):
                 token = f"{token}{{{self.name()}}}"
-            if token == "{" or token.startswith(r"\begin{") and token != r"\begin{document}":
+                if token in self.hidden:
+                    self._skip_environment(token)
+                    continue
+            if token in ("{", r"\begingroup") or token.startswith(r"\begin{") and token != r"\begin{document}":
                 self.groups.append({})
-            elif (token == "}" or token.startswith(r"\end{")) and self.groups:
+            elif (token in ("}", r"\endgroup") or token.startswith(r"\end{")) and self.groups:
                 self._leave_group()
             if not is_command(token):
                 return token
@@ -152,6 +161,15 @@ class Expander(Stream):
             self.flags[name[3:]] = self.flags.get(old[3:])
         else:
             self._assign(name, self.macros.get(old) or (Macro(None, builtin=old) if is_command(old) else Macro((old,))))
+
+    def _exclude(self, _: str) -> None:
+        self.hidden.add(rf"\begin{{{self.name()}}}")
+
+    def _skip_environment(self, opener: str) -> None:
+        start = self.place
+        while (token := self.take()) != r"\end" or rf"\begin{{{self.name()}}}" != opener:
+            if not token:
+                raise start.error(f"{opener:.60} is never closed")
 
     def _newif(self, _: str) -> None:
         self.flags[self.single()[3:]] = False
@@ -229,7 +247,7 @@ class Expander(Stream):
         name = name.strip().strip('"')
         folders = [self.folder, Path(self.place.file).parent]
         found = _first_file([folder / (name + suffix) for folder in folders for suffix in (".tex", "")])
-        if found is None and (self.in_package or name.removesuffix(".tex") in _STANDARD_FILES):
+        if found is None and (self.in_package or self.undecided or name.removesuffix(".tex") in _STANDARD_FILES):
             return
         if found is None:
             raise self.error(f"{command} names {name!r:.100}, but there is no such file in {self.folder}")

@@ -245,8 +245,8 @@ class _Product:
         if node.sup and all(mark.kind == "sign" for mark in node.sup):
             return self.scope.fragment([node], nonnegative=False)
         if node.sup and node.kind == "group" and len(node.inside) > 1:
-            inside, exponent = excerpt(node.inside), excerpt(node.sup)
-            raise ambiguous([node], f"({inside})^{{{exponent}}}", f"{inside}^{{{exponent}}}")
+            inside, above = excerpt(node.inside), excerpt(node.sup)
+            raise ambiguous([node], f"({inside})^{{{above}}}", f"{inside}^{{{above}}}")
         base = replace(node, sup=[])
         return self.raised(self.scope.fragment([base]) if node.sub else self.base(base), node.sup)
 

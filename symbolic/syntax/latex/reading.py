@@ -177,7 +177,7 @@ class Reader:
         return all(link.defines for link, _ in self.links)
 
     def repeats_hypotheses(self) -> bool:
-        return {link.relation for link, _ in self.links} <= set(self.declared.given)
+        return bool(self.links) and {link.relation for link, _ in self.links} <= set(self.declared.given)
 
     @property
     def mentioned(self) -> set[str]:

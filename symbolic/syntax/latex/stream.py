@@ -10,7 +10,7 @@ from .tokens import Break, Place, is_command, tokenize
 
 MAX_DEPTH = 1000
 # Macros may produce this many tokens, and so many more for each token of the source.
-FREE_TOKENS, TOKENS_PER_TOKEN = 300_000, 20
+FREE_TOKENS, TOKENS_PER_TOKEN, MOST_SAVED = 300_000, 20, 2_000_000
 
 
 class Stream:
@@ -29,7 +29,7 @@ class Stream:
         def tokens(back: Place) -> Iterator[str]:
             yield Break(start)
             for token in tokenize(text, start):
-                self.allowance += TOKENS_PER_TOKEN
+                self.allowance += TOKENS_PER_TOKEN if self.allowance < MOST_SAVED else 0
                 yield token
             yield Break(back)
 
