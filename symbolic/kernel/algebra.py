@@ -19,7 +19,7 @@ from .terms import require
 
 Rational = Any  # an int or an fmpq; python-flint's annotations do not mix the two
 MOST_PRODUCTS, MOST_BITS, MOST_DEGREE, MOST_FACTORED_TERMS = 400_000, 200_000, 160, 4000
-CACHE = 1 << 16
+CACHE = 1 << 13
 
 # What each kind of atom means, as a formula in its arguments. "base" is a bracket that is kept closed, and "log" is
 # the logarithm of the magnitude, so that it splits over any product of nonzero factors.

@@ -99,7 +99,8 @@ class Context:
             return ANY
         scale, q, r = offset_form(e)
         signs = ANY
-        for known, known_signs in self.bounds.get(q, {}).items():
+        wave = q.powers[-1][0].kind in ("sin", "cos") and q == q.powers[-1][0] ** 1
+        for known, known_signs in (*self.bounds.get(q, {}).items(), *[(-1, NONNEG), (1, NONPOS)] * wave):
             signs &= sign_of_sum(known_signs, sign_of(known - r))
         return signs if scale > 0 else flipped(signs)
 
@@ -114,12 +115,17 @@ class Context:
                 signs = sign_of_power(self.sign(atom.args[0]), 2)
             elif atom.kind == "atan":
                 signs = self.sign(atom.args[0])
-            elif atom.kind == "log" and (inner := self.sign(atom.args[0]) & NONZERO) != NONZERO:
-                signs = self.sign((atom.args[0] if inner == POS else -atom.args[0]) - 1)
+            elif excess := self.above_one(atom):
+                signs = self.sign(excess)
             elif not atom.variables:
                 signs = constant_sign(atom.value)
             self.seen[atom] = signs & self.recorded(atom.value)
         return self.seen[atom]
+
+    def above_one(self, atom: Atom) -> Expr | None:
+        """For log|p|, the expression |p| - 1, which has the same sign, if the sign of p is known."""
+        inner = self.sign(atom.args[0]) & NONZERO if atom.kind == "log" else NONZERO
+        return None if inner == NONZERO else (atom.args[0] if inner == POS else -atom.args[0]) - 1
 
     def core(self, e: Expr) -> tuple[int, Expr]:
         """A strict sign and an expression whose product has the sign of `e`: its factors of unknown sign."""
@@ -163,6 +169,8 @@ class Context:
         powers = core.ordered[0][0].powers if len(core.terms) == 1 else ()
         if len(powers) == 1 and powers[0][1] == 2:
             return self.including(Fact(powers[0][0].value, signs & NIL | (NONZERO if signs & POS else 0)))
+        if len(powers) == 1 and powers[0][1] == 1 and (excess := self.above_one(powers[0][0])):
+            return self.including(Fact(excess, signs))
         context = self
         if len(powers) > 1 and not signs & NIL:
             for atom, _ in powers:

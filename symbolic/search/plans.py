@@ -25,6 +25,7 @@ class Plan:
     arguments: tuple[Any, ...] = ()
     then: dict[int, Plan] = field(default_factory=dict)
     penalty: int = 0
+    otherwise: Plan | None = None  # for when this plan rests on a guess from samples, which can miss a thin face
 
     def followed_by(self, plan: Plan | None) -> Plan:
         return replace(self, then={**self.then, -1: plan}, penalty=self.penalty + plan.penalty) if plan else self
@@ -100,7 +101,10 @@ class View:
         if seen not in (POS, NEG):
             return (cases(part) if strictly else cases(part, NONNEG, NEG)).costing(1)
         if not self.samples.touches_zero(part):
-            return have(Fact(part, seen if strictly else seen | NIL))
+            plan = have(Fact(part, seen if strictly else seen | NIL))
+            closed = any(signs & NIL for _, signs in self.context.facts) or len(part.variables) > 1
+            thin = strictly and closed and self.context.sign(part) & NIL
+            return replace(plan, otherwise=cases(part, NIL, NONZERO).costing(1)) if thin else plan
         return have(Fact(part, seen | NIL)) if self.context.sign(part) != seen | NIL else cases(part, NIL, NONZERO)
 
     def without(self, dropped: list[Fact], *added: Fact) -> Plan:

@@ -28,9 +28,10 @@ SURE: list[Tactic] = [
     linear.cancel_one_fact,
     simplify.resolve_kink,
     simplify.resolve_kinked_fact,
+    transforms.halve_angle,
     integers.name_floor,
     integers.align_factorials,
-    cuts.on_circle,
+    integers.name_factorials,
     linear.linear_combination,
     simplify.to_inequalities,
     simplify.by_factors,
@@ -38,12 +39,16 @@ SURE: list[Tactic] = [
 ]
 # Each of these comes with the allowance that it takes.
 CHOICES: list[tuple[int, Tactic]] = [
+    (0, linear.subtract_equation),
+    (0, simplify.solve_equality),
     (0, splits.empty_domain),
     (0, splits.forget_facts),
     (0, integers.by_factorial_facts),
     (0, transforms.take_logs),
     (0, transforms.exponentiate),
     (0, transforms.raise_to_power),
+    (0, cuts.by_means),
+    (0, cuts.on_circle),
     (0, slopes.by_coefficients),
     (0, slopes.by_slope),
     (0, transforms.wall_from_fact),
@@ -53,6 +58,7 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
     (1, cuts.by_bound),
+    (1, linear.subtract_fact),
     (1, transforms.change_variable),
     (1, integers.peel_integers),
     (1, splits.split_domain),
@@ -175,6 +181,8 @@ class Prover:
         sure = self.first_move(node)
         if sure or not node.view:
             yield from [(0, sure)] if sure else []
+            if sure and sure.plan.otherwise:
+                yield 1, node.supplies[None].get(1) if allowance else None
             return
         free_choice_made = False
         for base, tactic in CHOICES:
@@ -201,7 +209,7 @@ class Prover:
 
     def viable(self, node: Node, plans: Plans) -> Iterator[Move]:
         seen = set()
-        for plan in plans:
+        for plan in (choice for plan in plans for choice in (plan, plan.otherwise) if choice):
             with suppress(Rejected):
                 move = self.work_out(node.goal, plan)
                 goals = tuple(move.open_goals())

@@ -128,12 +128,18 @@ class Samples:
         return good
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def affine_parts(e: Expr, x: str) -> tuple[Expr, Expr] | None:
     """(slope, rest) with e = slope * x + rest, if e mentions x and is affine in it."""
     (line,) = variable(x).terms
     parts = e.collect([x]) if x in e.variables else {}
     return (parts[line], parts.get(UNIT, Expr({}))) if line in parts and parts.keys() <= {line, UNIT} else None
+
+
+def quadratic_parts(e: Expr, x: str) -> list[Expr] | None:
+    (line,) = variable(x).terms
+    parts, powers = e.collect([x]), (line.raised(2), line, UNIT)
+    return [parts.get(m, Expr({})) for m in powers] if powers[0] in parts and parts.keys() <= set(powers) else None
 
 
 def interval(samples: Samples, facts: list[Fact], x: str) -> tuple[Array, Array]:
@@ -175,6 +181,10 @@ def redrawn(samples: Samples, facts: list[Fact], x: str, integer: bool, seed: in
     for end, chosen in ((low, luck < 0.07), (high, luck > 0.93)):
         chosen = (chosen | (np.abs(width) <= low[1] + high[1])) & (end[2] > 0)
         value, error, on_wall = np.where(chosen, end[0], value), np.where(chosen, end[1], error), on_wall | chosen
+    for a, b, c in filter(None, (quadratic_parts(e, x) for e, signs in facts if signs == NIL)):
+        p, q = (samples.estimate(e)[0] / samples.estimate(a)[0] for e in (b, c))
+        value = np.sqrt(p * p / 4 - q) * np.where(luck < 0.5, 1, -1) - p / 2
+        error, on_wall = (np.abs(value) + np.abs(p)) * 1e-12, np.ones(samples.count, bool)
     if integer:
         value = np.round(value)
         error, on_wall = np.zeros(samples.count), on_wall | (value == low[0]) | (value == high[0])
@@ -216,7 +226,7 @@ def drawing_order(facts: tuple[Fact, ...], names: list[str], attempt: int) -> li
     return order[::-1]
 
 
-@lru_cache(1 << 11)
+@lru_cache(1 << 7)
 def sample(facts: tuple[Fact, ...], variables: frozenset[str], integers: frozenset[str]) -> Samples:
     """Points at which the facts hold; none, if they are hard to meet."""
     names = sorted(variables)

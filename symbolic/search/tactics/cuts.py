@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
-from ...kernel.algebra import ONE, UNIT, Atom, Expr, add, expand, factor, lift, times
-from ...kernel.claims import Claim
-from ...kernel.functions import exp, log
+from flint import fmpq
+
+from ...kernel.algebra import UNIT, Atom, Expr, add, expand, lift, times, variable
+from ...kernel.claims import Claim, Relation
+from ...kernel.functions import exp, log, rebuild
 from ...kernel.sequents import Reader
 from ...kernel.signs import NEG, NIL, NONNEG, POS, Fact
+from ...kernel.terms import call, number, total, var
 from ...syntax.plain import read_chain, read_relation
-from ..plans import Plan, Plans, View, atoms, size
+from ..cone import cone_weights
+from ..plans import Plan, Plans, View, atoms, cases, size
 from ..solving import is_log, ratio
+from ..terms import to_number, to_relation
 from .transforms import grouped
 
 # For each function: a bound, and the range of u on which it holds. The simplest come first.
@@ -106,10 +112,41 @@ def by_bound(view: View) -> Plans:
 
 
 def on_circle(view: View) -> Plans:
-    """2 (1 - sin) = cos^2 + (1 - sin)^2, and likewise for the other signs and for cos."""
-    for atom in atoms(view.expr, "sin", "cos") if view.signs == NONNEG else ():
-        for way in (1, -1):
-            if (scale := ratio(view.expr, ONE + atom**1 * way)) and scale > 0:
-                other = Atom("cos" if atom.kind == "sin" else "sin", atom.args)
-                parts = (other**2, factor(view.expr / scale) ** 2)
-                yield Plan("sum", tuple(Fact(part * (scale / 2), NONNEG) for part in parts))
+    """Where an angle occurs only in its sine and cosine, these can be any point of the unit circle."""
+    for atom in atoms(view.expr, "sin", "cos")[:1]:
+        waves = {view.fresh("sine"): Atom("sin", atom.args), view.fresh("cosine"): Atom("cos", atom.args)}
+        general = rebuild(view.context, view.expr, {wave: variable(name) for name, wave in waves.items()})
+        facts = [fact for fact in view.context.facts if fact.expr.variables <= general.variables]
+        if general.variables.isdisjoint(atom.variables) and all(x.isidentifier() for x in general.variables):
+            circle = Fact(add(variable(name) ** 2 for name in waves) - 1, NIL)
+            goal, *given = (to_relation(f, view.context) for f in (Fact(general, view.signs), circle, *facts))
+            lemma = Claim(goal, tuple(given))
+            values = (waves[x] ** 1 if x in waves else variable(x) for x in sorted(lemma.variables))
+            yield Plan("instance", (lemma, *values))
+
+
+def by_means(view: View) -> Plans:
+    """Pay for each term that may be negative with a weighted mean of the others: the AM-GM inequality."""
+    terms = [Expr({monomial: c}) for monomial, c in view.expr.ordered]
+    owed = [term for term in terms if view.context.sign(term) & NEG]
+    spare = [term for term in terms if term not in owed]
+    if view.signs != NONNEG or not owed or not 3 <= len(spare) <= 12 or len(view.expr.variables) < 3:
+        return
+    *columns, target = ({None: fmpq(1), **dict(term.ordered[0][0].powers)} for term in (*spare, owed[0]))
+    weights = cone_weights(columns, target)
+    if weights is None:
+        return
+    used = [(f"y{i:02}", w, term) for i, (w, term) in enumerate(zip(weights, spare, strict=True)) if w]
+    mean = total([to_number(w) * var(y) for y, w, _ in used])
+    product = call("mul", *(var(y) ** to_number(w) for y, w, _ in used))
+    lemma = Claim(Relation(product, "<=", mean), tuple(Relation(var(y), ">=", number(0)) for y, _, _ in used))
+    for share in dict.fromkeys([1, len(owed)]):
+        values = {y: term / (w * share) for y, w, term in used}
+        reader, debt = Reader(view.context, values=values), -owed[0]
+        geometric = reader(product)
+        if not view.samples.seen(geometric - debt) & NEG:
+            squared = Plan("increasing", ("power", geometric, debt, lift(2)))
+            signed = Plan("sum", (Fact(geometric, NONNEG), Fact(-debt, NONNEG)))
+            by_cases = replace(cases(debt, NONNEG, NEG), then={-2: squared, -1: signed})
+            parts = (Fact(reader(mean) - geometric, NONNEG), Fact(geometric - debt, NONNEG))
+            yield Plan("sum", parts, {-3: Plan("instance", (lemma, *values.values())), -2: by_cases})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...kernel.algebra import Atom, Expr, expand, variable
 from ...kernel.functions import exp, factorial, listed_facts, log
-from ...kernel.signs import NEG, NONNEG, NONPOS, POS, within
+from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within
 from ..plans import Plan, Plans, View, atoms, cases
 
 
@@ -28,7 +28,9 @@ def align_factorials(view: View) -> Plans:
     for _, atom in sorted(steps, key=lambda step: -step[0])[:1]:
         u = atom.args[0]
         lower = factorial(u - 1)
-        yield Plan("listed", (lower,)).followed_by(Plan("substitute", (atom**1, lower * u**1)))
+        recurrence = Fact(atom**1 - lower * u**1, NIL)
+        kept = view.without([], recurrence).followed_by(Plan("substitute", (atom**1, lower * u**1)))
+        yield Plan("listed", (lower,)).followed_by(kept)
 
 
 def named(view: View, present: list[Atom], by_logs: bool) -> Plan | None:
@@ -41,6 +43,12 @@ def named(view: View, present: list[Atom], by_logs: bool) -> Plan | None:
     return plan
 
 
+def name_factorials(view: View) -> Plans:
+    """Once facts speak of the factorials, as an induction hypothesis does, those are all that is known of them."""
+    if any(atoms(fact.expr, "factorial") for fact in view.context.facts):
+        yield from filter(None, [named(view, everywhere(view, "factorial"), False)])
+
+
 def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
     shifts = view.context.bounds.get(variable(n), {})
     low, high = (next((int(r) for r, signs in shifts.items() if within(signs, s)), None) for s in (NONNEG, NONPOS))
@@ -48,12 +56,9 @@ def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
 
 
 def by_factorial_facts(view: View) -> Plans:
-    """Treat factorials as unknown positive numbers; or use induction; or Stirling's bounds."""
+    """Induction, or Stirling's bounds."""
     present = everywhere(view, "factorial")
     if not present:
-        return
-    if not atoms(view.expr, "factorial") or any(atoms(fact.expr, "factorial") for fact in view.context.facts):
-        yield from filter(None, [named(view, present, False)])
         return
     for n in sorted(view.context.integers & view.expr.variables):
         for start in lower_ends(view, n):

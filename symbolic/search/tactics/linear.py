@@ -11,7 +11,7 @@ from ...kernel.algebra import UNIT, Expr, Monomial, content, expand, factor, lif
 from ...kernel.context import FALSE
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_of_product
 from ..cone import cone_weights
-from ..plans import Plan, Plans, View
+from ..plans import Plan, Plans, View, atoms, size
 
 MOST_COLUMNS = 900
 
@@ -22,7 +22,8 @@ def oriented(view: View) -> list[Fact]:
     for e, signs in view.context.facts:
         if signs != NONZERO and len(expand(e).terms) > 1:
             facts += [Fact(e, signs)] * (not signs & NEG) + [Fact(-e, flipped(signs))] * (not signs & POS)
-    return facts
+    waves = atoms(view.expr, "sin", "cos")
+    return facts + [Fact(atom**1 * way + 1, NONNEG) for atom in waves for way in (1, -1)]
 
 
 def monomial_fact(view: View, monomial: Monomial) -> Fact | None:
@@ -141,3 +142,28 @@ def products_of_facts(view: View) -> Plans:
     wider = monomials(goal, facts + pairs + first)
     columns = first + pairs + squares(view, goal, wider) + multiples(view, facts, wider[:40])
     yield from combination(view, columns + (multiples(view, pairs, targets[:10]) if len(pairs) < 30 else []))
+
+
+def subtractions(view: View, facts: list[Fact]) -> Plans:
+    """Use a fact once and for all, in the multiple that cancels one of the goal's terms."""
+    goal, found = expand(view.expr), []
+    for fact in facts if view.signs in (POS, NONNEG) and len(goal.terms) < 30 else ():
+        for u, d in expand(fact.expr).ordered:
+            for t, c in goal.ordered:
+                multiplier = Expr({times(t, u.raised(-1)): c / d})
+                (shift,) = multiplier.terms
+                if monomial_fact(view, shift) and (fact.signs == NIL or not view.context.sign(multiplier) & NEG):
+                    part = product(fact, Fact(multiplier, view.context.sign(multiplier)))
+                    rest = expand(goal - part.expr)
+                    if not view.samples.seen(rest) & NEG:
+                        used = [known for known in view.context.facts if known.expr in (fact.expr, -fact.expr)]
+                        found.append((size(rest), Plan("sum", (part,)).followed_by(view.without(used))))
+    yield from (plan for _, plan in sorted(found, key=lambda entry: entry[0])[:8])
+
+
+def subtract_equation(view: View) -> Plans:
+    yield from subtractions(view, [fact for fact in view.context.facts if fact.signs == NIL])
+
+
+def subtract_fact(view: View) -> Plans:
+    yield from subtractions(view, [fact for fact in oriented(view) if len(fact.expr.variables) > 1])

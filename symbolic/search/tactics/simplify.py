@@ -12,20 +12,30 @@ from ..solving import ratio, roots
 
 
 def eliminate_equality(view: View) -> Plans:
-    """Solve an equation among the facts for a variable, and put the solution in."""
-    for e, signs in view.context.facts:
-        if signs != NIL:
-            continue
+    """Solve an equation among the facts for a variable in which it is affine, and put the solution in."""
+    equations = [e for e, signs in view.context.facts if signs == NIL]
+    solved = [(x, *parts) for e in equations for x in sorted(e.variables) if (parts := affine_parts(e, x))]
+    solved.sort(key=lambda s: (view.context.sign(s[1]) & NIL, s[0] in view.context.integers, size(s[1])))
+    for x, slope, rest in solved:
+        if view.context.sign(slope) != NIL:
+            nonzero = cases(slope, NIL, NONZERO) if view.context.sign(slope) & NIL else None
+            yield nonzero or Plan("substitute", (variable(x), factor(-factor(rest) / slope)))
+
+
+def solve_equality(view: View) -> Plans:
+    """Split an equation into its factors, or into its roots."""
+    for e in (e for e, signs in view.context.facts if signs == NIL):
         if len(factors(e)) > 1:
             yield cases(factors(e)[0][0].value, NIL, NONZERO)
-        solved = [(x, parts) for x in sorted(e.variables) if (parts := affine_parts(e, x))]
-        solved.sort(key=lambda s: (view.context.sign(s[1][0]) & NIL, s[0] in view.context.integers, size(s[1][0])))
-        for x, (slope, rest) in solved:
-            yield view.settle(slope) or Plan("substitute", (variable(x), factor(-factor(rest) / slope)))
         for x in sorted(e.variables):
-            for value, positive in roots(view.context, e, x):
-                if view.context.sign(variable(x) * value) != NEG and all(view.context.sign(p) == POS for p in positive):
-                    yield view.settle(variable(x), False) or Plan("substitute", (variable(x), value))
+            found = roots(view.context, e, x)
+            provisos = [p for root in found for p in root.positive]
+            yield from (cases(p, NONNEG, NEG) for p in provisos if view.context.sign(p) & NONZERO == NONZERO)
+            # Where x is none of the roots, the equation is there to be contradicted.
+            gaps = [variable(x) - root.value for root in found if NEG not in map(view.context.sign, root.positive)]
+            yield from (cases(gap, NIL, NONZERO) for gap in gaps if view.context.sign(gap) & NIL)
+            if found:
+                break
 
 
 def resolve_kink(view: View) -> Plans:

@@ -52,7 +52,7 @@ def divisors(e: Expr, x: str) -> list[Expr]:
     return list(dict.fromkeys(found))
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 9)
 def quotients(e: Expr, x: str) -> list[tuple[Expr, Expr, Expr]]:
     found = []
     for divisor in divisors(e, x)[:9]:

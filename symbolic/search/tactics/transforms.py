@@ -85,7 +85,8 @@ def exponentiate(view: View) -> Plans:
 def raise_to_power(view: View) -> Plans:
     """Isolate a root, and raise both sides to its order."""
     radicals = [(a, k) for m, _ in view.expr.ordered for a, k in m.powers if k.denominator != 1 and a.kind != "exp"]
-    radicals = [(atom, k) for atom, k in dict.fromkeys(radicals) if atom.variables and k.denominator <= 12]
+    radicals = [(atom, k) for atom, k in dict.fromkeys(radicals) if k.denominator <= 12]
+    radicals = [(atom, k) for atom, k in radicals if bool(atom.variables) == bool(view.expr.variables)]
     splits: dict[frozenset[Expr], tuple[int, bool]] = {}
     if len(view.expr.terms) == 2 and radicals:
         order = lcm(*(int(k.denominator) for _, k in radicals))
@@ -124,10 +125,17 @@ def hinted_change(substitutions: Sequence[tuple[str, Term]], view: View) -> Plan
                 yield from changes(view, Reader(view.context)(term), x, name)
 
 
+def halve_angle(view: View) -> Plans:
+    """Only whole multiples of an angle are expanded, so name the smallest fraction of it."""
+    angles = [atom.args[0].ordered[0] for atom in atoms(view.expr, "sin", "cos")]
+    for monomial, c in angles:
+        if 1 < c.q <= 8 and any(other is monomial and d != c for other, d in angles):
+            for x in sorted(monomial.variables):
+                yield from changes(view, lift(monomial) / c.q, x)
+
+
 def candidates(view: View) -> Iterator[tuple[Expr, str]]:
     for atom, k in view.expr.powers:
-        if atom.kind in ("sin", "cos") and len(atom.variables) == 1 and atom.args[0].ordered[0][1].q != 1:
-            yield atom.args[0] / int(atom.args[0].ordered[0][1].p), min(atom.variables)
         if atom.kind == "base" and k.denominator == 2:
             yield from ((atom ** (k / k.p), x) for x in sorted(atom.variables) if affine_parts(atom.value, x))
     for atom in atoms(view.expr, "exp", "log", "sin", "cos", "atan"):
