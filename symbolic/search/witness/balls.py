@@ -99,6 +99,7 @@ UNARY: dict[str, Callable[[arb], arb]] = {
     **{name: getattr(arb, name) for name in ("exp", "tanh", "cosh", "sinh", "sin", "cos", "atan")},
     **{"neg": operator.neg, "abs": abs, "log": _log, "sqrt": _sqrt},
     **{"floor": floor, "ceil": ceil, "factorial": _factorial},
+    **{"E": operator.pos, "Var": ZERO.__mul__},  # of what is not random
 }
 BINARY: dict[str, Callable[[arb, arb], arb]] = {
     **{"add": operator.add, "mul": operator.mul, "min": arb.min, "max": arb.max},

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from ...kernel.claims import Relation
 from ...kernel.terms import Term, call, total
-from .tidy import NAUGHT, UNIT, tidy
+from .tidy import NAUGHT, UNIT, size, tidy
 
+LONGEST = 200  # the size of a goal whose slopes are worth solving
 SLOPES = {
     "neg": lambda inner: -UNIT,
     "exp": lambda inner: call("exp", inner),
@@ -32,7 +33,7 @@ def faces(goal: Relation, whole: Term) -> Iterator[tuple[Relation, str | None]]:
             yield Relation(node.args[0], "==", node.args[1] if node.args[1:] else NAUGHT), None
         elif node.op in ("floor", "ceil"):
             yield Relation(node.args[0], "==", whole), None
-    for name in sorted(difference.variables):
+    for name in sorted(difference.variables) if size(difference) < LONGEST else ():
         if (slope := _derivative(difference, name)) is not None:
             yield Relation(tidy(slope), "==", NAUGHT), name
 

@@ -23,6 +23,7 @@ from .tidy import NAUGHT, rational, tidy
 # Coefficients of a sum that must not be negative. Beside the variables' it has a constant and an infinitesimal.
 Row = dict[str, Fraction]
 CONSTANT, EPSILON = "1", "0+"
+MOST_VARIABLES = 200  # The table is dense.
 KINKS = ("abs", "min", "max")
 
 
@@ -49,7 +50,7 @@ class LinearHunt:
 
     def finds(self, attempts: int) -> Finds:
         """Each attempt takes other values for the fixed variables, and other branches at the kinks."""
-        for fixed in islice(self._settings(), attempts):
+        for fixed in islice(self._settings(), attempts if len(self.free) <= MOST_VARIABLES else 0):
             state = self._random.getstate()
             try:
                 rows = self._rows(fixed)
