@@ -10,8 +10,8 @@ from lemmacheck.checks.outcome import Outcome
 from ..files import write_files
 from . import appendix, markdown, site
 from .document import Figure
+from .entries import Report, arrange
 from .plots import draw
-from .report import Report, arrange
 
 
 def write_report(outcomes: Sequence[Outcome], directory: Path) -> None:

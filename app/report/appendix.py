@@ -27,7 +27,7 @@ from .document import (
     paragraphs,
     prose,
 )
-from .report import Report
+from .entries import Report
 from .typeset import GLYPHS, LETTERS, LONG
 
 PROOF_LINES = 40

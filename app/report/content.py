@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from lemmacheck.checks.describe import trial_text
@@ -66,7 +65,7 @@ def gist(statement: Statement) -> list[Inline]:
     """Its title, or else its formula."""
     if statement.title or not statement.claims:
         return prose(statement.title or _opening(statement.note))
-    return listing(map(chain, _chains(statement.claims)))
+    return listing(map(chain, _chains(claim.goal for claim in statement.claims)))
 
 
 def why(outcome: Outcome) -> list[Inline]:
@@ -118,22 +117,24 @@ def _stated(statement: Statement) -> Iterator[Block]:
 
 def _claim(links: Sequence[Claim]) -> Iterator[Block]:
     """Links that have the same hypotheses."""
-    yield from map(Equation, map(chain, _chains(links)))
+    yield from map(Equation, map(chain, _chains(link.goal for link in links)))
     if conditions := _conditions(links[0]):
         yield Paragraph(conditions)
 
 
-def _chains(links: Sequence[Claim]) -> list[list[Relation]]:
-    chains = [[links[0].goal]]
-    for before, link in pairwise(claim.goal for claim in links):
-        if before.right != link.left:
+def _chains(relations: Iterable[Relation]) -> list[list[Relation]]:
+    """`0 < p` and `p < 1` are shown as `0 < p < 1`."""
+    chains: list[list[Relation]] = []
+    for link in relations:
+        last = chains[-1][-1] if chains else None
+        if not (last and last.right == link.left and link.left.variables and {last.op[0], link.op[0]} != {"<", ">"}):
             chains.append([])
         chains[-1].append(link)
     return chains
 
 
 def _conditions(claim: Claim) -> list[Inline]:
-    text: list[Inline] = ["Given ", *listing(map(formula, claim.given)), ". "] if claim.given else []
+    text: list[Inline] = ["Given ", *listing(map(chain, _chains(claim.given))), ". "] if claim.given else []
     for names, one, many in ((claim.integers, "an integer", "integers"), (claim.random, "random", "random")):
         if names:
             text += [*listing(formula(var(name)) for name in sorted(names))]
@@ -155,8 +156,9 @@ def _findings(outcome: Outcome) -> Iterator[Block]:
         yield Items([Item([Verdict(link.verdict), " ", formula(claim.goal)]) for link, claim in links], numbered=True)
     if statement.erratum not in (None, outcome.verdict):
         yield Paragraph([f"It is recorded as an erratum with the verdict {statement.erratum}, but was not found so."])
+    place = PurePath(statement.place).name  # a report is shared, so it names no folder
     if statement.source:
-        yield Paragraph(["Source: ", *prose(statement.source)])
+        yield Paragraph(["Source: ", *prose(statement.source.replace(statement.place, place))])
     if outcome.cause and outcome.verdict not in ("refuted", "undefined"):
         reason = Paragraph(_cause(outcome.cause))
         yield Sampled([reason]) if outcome.trials and outcome.verdict in ("unknown", "unchecked") else reason
@@ -164,8 +166,8 @@ def _findings(outcome: Outcome) -> Iterator[Block]:
         if result.verdict == "unknown" and result.slack is not None:
             yield Paragraph([f"The smallest slack seen was {result.slack:.3g}."])
         yield from (Paragraph([f"Warning: {sentence(warning)}"]) for warning in result.warnings)
-    if statement.place:
-        yield Paragraph(["Stated at ", Code(PurePath(statement.place).name), "."])
+    if place:
+        yield Paragraph(["Stated at ", Code(place), "."])
 
 
 def _cause(cause: str) -> list[Inline]:
@@ -193,13 +195,12 @@ def _witness(outcome: Outcome, index: int, link: Link) -> Iterator[Block]:
     if result.sides:
         found.append(Paragraph(["There the left side is {} and the right side is {}.".format(*result.sides)]))
     if link.verdict != "gap" and link.assumes:
-        found.append(Paragraph(["This takes for granted that:"]))
-        found.append(Items([Item([sentence(reading)]) for reading in link.assumes]))
+        found.append(Paragraph([f"This assumes: {sentence('; '.join(link.assumes))}"]))
     yield from [Sampled(found)] if trial else found
 
 
 def _values(witness: Witness) -> Iterator[Block]:
-    items = [Item([value]) for value in _assignments(witness.values)]
+    items = [Item(listing(_assignments(witness.values)))] if witness.values else []
     for atom, chance in zip(witness.atoms, witness.probs, strict=True):
         items.append(Item([*listing(_assignments(atom)), " with probability ", formula(chance)]))
     points = (witness.values, *witness.atoms)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from lemmacheck.spec.statement import Section
 
 from .content import MEANINGS
 from .document import (
@@ -25,15 +27,24 @@ from .document import (
     clean,
     paragraphs,
     prose,
+    slugs,
 )
-from .report import Entry, Report
+from .entries import Entry, Report
 
 PROOF_LINES = 24
 SAMPLED = "<!-- sampled -->", "<!-- /sampled -->"
 
 
 def pages(report: Report) -> dict[str, str]:
-    return {f"{report.slug}.md": "\n\n".join(_Writer(report).page()) + "\n"}
+    """A paper with sections has a page for each, as a viewer is slow to typeset thousands of formulas at once."""
+    front = f"{report.slug}.md"
+    names = slugs(section.title for section, _ in report.sections)
+    paths = [f"{report.slug}/{name}.md" for name in names] if len(names) > 1 else [front]
+    homes = {entry.id: path for path, (_, entries) in zip(paths, report.sections, strict=True) for entry in entries}
+    found = {front: [*_Writer(report, homes, front).overview()]}
+    for path, (section, entries) in zip(paths, report.sections, strict=True):
+        found.setdefault(path, []).extend(_Writer(report, homes, path).section(section, entries))
+    return {path: "\n\n".join(parts) + "\n" for path, parts in found.items()}
 
 
 def escaped(text: str) -> str:
@@ -44,15 +55,17 @@ def escaped(text: str) -> str:
 
 def _latex(formula: Math) -> str:
     """So that Markdown finds no tag and no emphasis in it."""
-    latex = formula.latex.replace("<", r"\lt ").replace(">", r"\gt ").replace(r"\_", r"\textunderscore ")
+    latex = formula.latex.replace("<", r"\lt ").replace(">", r"\gt ")
     return re.sub(r"(?<![A-Za-z0-9])_", "_ ", latex).replace("  ", " ").strip()
 
 
 class _Writer:
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    """Writes the page at `path`. `homes` has the page of each statement."""
 
-    def page(self) -> Iterator[str]:
+    def __init__(self, report: Report, homes: Mapping[str, str], path: str) -> None:
+        self.report, self.homes, self.path, self.root = report, homes, path, "../" * path.count("/")
+
+    def overview(self) -> Iterator[str]:
         report = self.report
         yield f"# {self.text(prose(report.title))}"
         yield from self.blocks(paragraphs(report.paper.note))
@@ -65,15 +78,23 @@ class _Writer:
         if report.undecided:
             yield "## Not decided"
             yield self.table(["Statement", "Verdict", "About", "Why"], map(self.row, report.undecided))
-        for section, entries in report.sections:
-            yield f"## {self.text(prose(section.title))}"
-            yield from self.blocks(paragraphs(section.note))
-            for entry in entries:
-                title = [": ", *entry.title] if entry.title else []
-                yield f'<a id="{entry.slug.lower()}"></a>'
-                yield f"### {self.text([entry.id, *title])}"
-                yield self.text([Verdict(entry.verdict), ". ", entry.meaning])
-                yield from self.blocks(entry.blocks)
+        for section, entries in report.sections if len(report.sections) > 1 else ():
+            yield f"## [{self.text(prose(section.title))}]({self.homes[entries[0].id]})"
+            yield self.table(["Statement", "Verdict", "About"], (self.row(entry)[:3] for entry in entries))
+
+    def section(self, section: Section, entries: Sequence[Entry]) -> Iterator[str]:
+        yield f"{'#' if self.root else '##'} {self.text(prose(section.title))}"
+        if self.root:
+            yield f"From the report on [{self.text(prose(self.report.title))}]({self.root}{self.report.slug}.md)."
+        yield from self.blocks(paragraphs(section.note))
+        for entry in entries:
+            yield f'<a id="{entry.slug.lower()}"></a>'
+            yield f"## {self.text([entry.id, ': ', *entry.title] if entry.title else [entry.id])}"
+            yield self.text([Verdict(entry.verdict), ". ", entry.meaning])
+            yield from self.blocks(entry.blocks)
+
+    def relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.report.slug}/") if self.root else path
 
     def row(self, entry: Entry) -> list[Text]:
         return [[Reference(entry.id)], [Verdict(entry.verdict)], entry.gist, entry.why]
@@ -90,11 +111,11 @@ class _Writer:
         for block in blocks:
             match block:
                 case Heading(text):
-                    yield f"#### {text}"
+                    yield f"### {text}"
                 case Paragraph(text):
                     yield self.text(text)
                 case Equation(formula):
-                    yield f"$$\n{_latex(formula)}\n$$" if isinstance(formula, Math) else self.inline(formula)
+                    yield f"$${_latex(formula)}$$" if isinstance(formula, Math) else self.inline(formula)
                 case Items(items, numbered=True):
                     yield from self.steps(items)
                 case Items(items):
@@ -104,7 +125,7 @@ class _Writer:
                     yield self.bullets(block.outline(PROOF_LINES))
                     yield "</details>"
                 case Figure(path, plot):
-                    yield f"![{escaped(plot.title)}]({path})"
+                    yield f"![{escaped(plot.title)}]({self.relative(path)})"
                     yield self.text(block.caption)
                 case Sampled(inner):
                     yield from (SAMPLED[0], *self.blocks(inner), SAMPLED[1])
@@ -123,7 +144,7 @@ class _Writer:
         return "\n".join(lines)
 
     def text(self, text: Text) -> str:
-        line = "".join(map(self.inline, text)).strip()
+        line = "".join(map(self.inline, text)).strip().replace("$$", "$ $")  # two formulas that touch
         return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", line) if re.match(r"[-+=]|\d+[.)]( |$)", line) else line
 
     def inline(self, part: Inline) -> str:
@@ -133,9 +154,11 @@ class _Writer:
             case Code(text):
                 fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
                 return f"{fence} {clean(text)} {fence}" if "`" in text else f"`{clean(text)}`"
+            case Reference(id) if id in self.homes:
+                page = "" if self.homes[id] == self.path else self.relative(self.homes[id])
+                return f"[{escaped(id)}]({page}#{self.report.entries[id].slug.lower()})"
             case Reference(id):
-                entry = self.report.entries.get(id)
-                return f"[{escaped(id)}](#{entry.slug.lower()})" if entry else escaped(id)
+                return escaped(id)
             case Verdict(word):
                 return f"**{word}**"
         return escaped(part)

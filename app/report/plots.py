@@ -5,14 +5,21 @@ from __future__ import annotations
 import io
 import textwrap
 import warnings
+from itertools import cycle
+from typing import TYPE_CHECKING
 
 from lemmacheck.spec import Plot
+from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .document import clean
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
-MARKERS = "os^Dv"
+MARKERS = "ox^sv"  # hollow, so that curves which coincide can both be seen
+DASHES = ("--", "-.", ":")
 MOST_MARKERS = 16  # a curve with more points is drawn as a line alone
 STYLE = {
     "axes.edgecolor": "#888888",
@@ -22,6 +29,7 @@ STYLE = {
     "font.size": 10.5,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
+    "lines.markersize": 5,
     "svg.fonttype": "none",
     "svg.hashsalt": "lemmacheck",
 }
@@ -29,29 +37,44 @@ STYLE = {
 
 def draw(plot: Plot) -> bytes:
     import matplotlib.style
-    from matplotlib.figure import Figure
 
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the reader's fonts draw the text, so a glyph that is missing here is no fault
-        figure = Figure(figsize=(5.6, 3.4))
-        axes = figure.add_subplot()
-        for index, curve in enumerate(plot.curves):
-            marked = len(curve.x) == 1 or len(curve.x) <= MOST_MARKERS and not curve.dashed
-            marker, colour = MARKERS[index % len(MARKERS)] * marked, COLOURS[index % len(COLOURS)]
-            axes.plot(curve.x, curve.y, "--" if curve.dashed else "-", color=colour, marker=marker, markersize=4)
-        if plot.log_x:
-            axes.set_xscale("log", nonpositive="mask")
-        if plot.log_y:
-            axes.set_yscale("log", nonpositive="mask")
-        labels = [_wrapped(curve.label, 60) for curve in plot.curves]
-        columns = 2 if max(map(len, labels), default=0) <= 28 else 1
-        legend = axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(-0.02, -0.19), ncols=columns)
-        texts = [axes.set_xlabel(_wrapped(plot.x_label, 200)), axes.set_ylabel(_wrapped(plot.y_label, 36))]
-        for text in (*texts, *legend.texts):
-            text.set_parse_math(False)
         image = io.BytesIO()
-        figure.savefig(image, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
+        try:
+            _figure(plot).savefig(image, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
+        except (OverflowError, TypeError, ValueError) as error:
+            raise BadInput(f"the plot {plot.title!r} cannot be drawn: {error}") from None
     return image.getvalue()
+
+
+def _figure(plot: Plot) -> Figure:
+    import numpy as np
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    figure = Figure(figsize=(5.6, 3.4))
+    axes = figure.add_subplot()
+    markers, dashes = cycle(MARKERS), cycle(DASHES)
+    for curve, colour in zip(plot.curves, cycle(COLOURS)):
+        x, y = (np.fromiter(values, float) for values in (curve.x, curve.y))
+        marked = len(x) == 1 or len(x) <= MOST_MARKERS and not curve.dashed
+        line = next(dashes) if curve.dashed else "-"
+        axes.plot(x, y, color=colour, linestyle=line, marker=next(markers) if marked else "", fillstyle="none")
+    for log, axis, set_scale in ((plot.log_x, axes.xaxis, axes.set_xscale), (plot.log_y, axes.yaxis, axes.set_yscale)):
+        if log:
+            set_scale("log", nonpositive="mask")
+            low, high = axis.get_view_interval()
+            axis.set_major_formatter("{x:g}")
+            axis.set_major_locator(LogLocator(subs=[1] if high > 300 * low else [1, 2, 5] if high > 5 * low else "all"))
+            axis.set_minor_locator(NullLocator())
+    labels = [_wrapped(curve.label, 60) for curve in plot.curves]
+    columns = 2 if max(map(len, labels), default=0) <= 28 else 1
+    legend = axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(-0.02, -0.19), ncols=columns)
+    texts = [axes.set_xlabel(_wrapped(plot.x_label, 200)), axes.set_ylabel(_wrapped(plot.y_label, 36))]
+    for text in (*texts, *legend.texts):
+        text.set_parse_math(False)
+    return figure
 
 
 def _wrapped(text: str, width: int) -> str:

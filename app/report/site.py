@@ -14,7 +14,7 @@ from lemmacheck.symbolic.kernel.certificates import dumps
 from . import graph
 from .content import MEANINGS
 from .document import Code, Inline, Math, Reference, Text, Verdict, clean, paragraphs, prose
-from .report import Report
+from .entries import Report
 
 PROOF_LINES = 300
 OPEN_PROOF_LINES = 30  # a longer proof starts folded
@@ -74,8 +74,8 @@ class Place:
     def link(self, id: str) -> str:
         return f"{self.root}{self.report.slug}/statements/{self.report.entries[id].slug}.html"
 
-    def text(self, text: Text) -> Markup:
-        return Markup().join(map(self.inline, text))
+    def text(self, text: Text, display: bool = False) -> Markup:
+        return Markup().join(self.inline(part, display) for part in text)
 
     def inline(self, part: Inline, display: bool = False) -> Markup:
         match part:

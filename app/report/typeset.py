@@ -16,6 +16,7 @@ from typing import NamedTuple
 from lemmacheck.symbolic.syntax.latex.symbols import GREEK, SIZES, SYNONYMS, commands
 
 LONG = 90  # characters of LaTeX: a line may break inside a pair of brackets that holds more
+SHORT = 26  # and no line breaks inside a formula or a bracket that holds fewer
 DEEPEST = 40  # TeX allows 255 open groups, and a level may take several
 
 
@@ -86,13 +87,19 @@ class Piece(NamedTuple):
 def typeset(latex: str) -> list[Piece]:
     """The formula in runs, each of which may start a line. Raises Unsupported."""
     runs: list[list[Piece]] = []
+    depth = width = 0
     for piece in _flattened(_Reader(latex).row(end="")):
-        if not runs or piece.kind in ("relation", "binary") or runs[-1][-1].kind == "comma":
+        may_break = not runs or piece.kind in ("relation", "binary") or runs[-1][-1].kind == "comma"
+        if may_break and (depth <= 0 or width > SHORT):
             runs.append([])
+            width = 0
         runs[-1].append(piece)
+        width += len(piece.latex)
+        depth += (piece.latex in SIGNS["open"]) - piece.latex.startswith((")", "]", r"\rbrace", r"\rvert"))
     if not runs:
         raise Unsupported("it is empty")
-    return [_joined(run) for run in runs]
+    whole = _joined([piece for run in runs for piece in run])
+    return [whole] if len(whole.latex) <= SHORT else [*map(_joined, runs)]
 
 
 def _flattened(pieces: Sequence[Piece]) -> Iterator[Piece]:
@@ -109,6 +116,10 @@ def _joined(pieces: Sequence[Piece]) -> Piece:
         latex += [r" \thinspace " if kinds in WORD_SPACED else " " * gap, piece.latex]
         mathml += ['<mspace width="0.17em"/>'] * (kinds in THIN_SPACED) + [piece.mathml]
     return Piece("".join(latex), mathml[0] if len(mathml) == 1 else f"<mrow>{''.join(mathml)}</mrow>")
+
+
+def _braced(latex: str) -> str:
+    return latex if len(latex) == 1 and latex.isalnum() else f"{{{latex}}}"
 
 
 def _operator(glyph: str, left: float = 0, right: float = 0, more: str = ' stretchy="false"') -> str:
@@ -192,7 +203,7 @@ class _Reader:
         marks = sorted(scripts, reverse=True)
         names = ("under", "over") if base.latex in LIMITS else ("sub", "sup")
         tag = "m" + "".join(names[mark == "^"] for mark in marks)
-        latex = base.latex + "".join(f"{mark}{{{scripts[mark].latex}}}" for mark in marks)
+        latex = base.latex + "".join(mark + _braced(scripts[mark].latex) for mark in marks)
         mathml = f"<{tag}>{base.mathml}{''.join(scripts[mark].mathml for mark in marks)}</{tag}>"
         return Piece(latex, mathml, base.kind)
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from pathlib import PurePath
 
@@ -100,7 +101,7 @@ class Report:
     def undecided(self) -> list[Entry]:
         return [entry for entry in self if entry.verdict in ("unknown", "unchecked")]
 
-    @property
+    @cached_property
     def sections(self) -> list[tuple[Section, list[Entry]]]:
         groups = groupby(self, lambda entry: entry.outcome.statement.section)
         return [(section or Section("Statements"), list(entries)) for section, entries in groups]
