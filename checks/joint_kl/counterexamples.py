@@ -80,8 +80,8 @@ def a_log_ratio_far_below_zero() -> Values:
 
 @paper.counterexample(
     "theorem-A.1",
-    instance="The truth is uniform on 2n tokens. The class holds it, and its tilt towards each half of the tokens. The "
-    "truth alone is a one-sided cover, but ERM picks a half that contains the sample.",
+    instance="The truth is uniform on 2n tokens. The class holds it, and its tilt towards each half of the tokens. "
+    "The truth alone is a one-sided cover, but ERM picks a half that contains the sample.",
     exact={
         **{"H": 1, "n": "t^3", "G": "t", "N": 1, "r": "log(2)", "mu_star": 0, "eps": 1, "delta": "1/2", "chance": 1},
         "KL": "t/2 - log(2 - exp(-t))/2",
@@ -106,8 +106,8 @@ def unseen_context(learner: Learner, horizon: int) -> Values:
 
 
 UNSEEN = (
-    "The first token is 1 with probability 1/10. After it the two policies emit bits of bias 3/4 and 1/4, and after a 0 "
-    "both emit fair bits. The truth is the first policy, and none of the nine samples starts with 1."
+    "The first token is 1 with probability 1/10. After it the two policies emit bits of bias 3/4 and 1/4, and after "
+    "a 0 both emit fair bits. The truth is the first policy, and none of the nine samples starts with 1."
 )
 UNSEEN_VALUES = {
     **{"H": "t", "n": 9, "N": 2, "G": "log(3)", "mu_star": 0, "delta": "1/4", "chance": "(9/10)^9"},
@@ -229,8 +229,7 @@ SMALL_G_VALUES = {
     at=[10, 1000],
 )
 def two_close_policies(t: int) -> Values:
-    policies = jk.PolicyClass([jk.bernoulli(0), jk.bernoulli(-math.expm1(-1 / t))])
-    return on_data(jk.per_step_posterior, policies[0], policies, [[0]] * t)
+    return on_data(jk.per_step_posterior, *instances.sure_and_nearly_sure(1 / t), [[0]] * t)
 
 
 @paper.counterexample(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lemmacheck.spec import Enumeration, Sample
 from lemmacheck.spec import joint_kl as jk
-from lemmacheck.spec.joint_kl.logspace import Floats, expectation, log_sum
+from lemmacheck.spec.joint_kl.logspace import Floats, expectation, log_ratio, log_sum
 from lemmacheck.spec.joint_kl.statements import paper
 from lemmacheck.symbolic.numeric import Law
 
@@ -26,8 +26,8 @@ def kl_by_its_definition(instance: tuple[Problem, float]) -> Iterator[Values]:
     problem, alpha = instance
     policies, true_logs = problem.policies, problem.truth.log_probability(problem.sequences)
     for policy in (policies, jk.fixed_share(policies, problem.data, alpha), jk.joint_posterior(policies, problem.data)):
-        defined = expectation(true_logs, true_logs - policy.log_probability(problem.sequences))
-        yield {"KL": defined, "steps": jk.step_kl(problem.truth, policy).sum(-1)}
+        defined = expectation(true_logs, log_ratio(true_logs, policy.log_probability(problem.sequences)))
+        yield {"KL": [defined, jk.joint_kl(problem.truth, policy)], "steps": jk.step_kl(problem.truth, policy).sum(-1)}
 
 
 @paper.property("sequence-log-ratio", instances=problems(samples=3, tokens=3), examples=60)

@@ -106,7 +106,7 @@ class Switching:
 
 @st.composite
 def switchings(draw: st.DrawFn) -> Switching:
-    """The rate is the paper's for the path, or any. The data are any, or the one sequence that most favours the path."""
+    """Either any rate and data, or the paper's rate for the path and the sequence that most favours the path."""
     problem = draw(problems(horizons=(2, 8), sizes=(2, 3), samples=2, form="stationary"))
     size, gaps = len(problem.tables), problem.horizon - 1
     switches = draw(st.integers(0, gaps))
@@ -133,7 +133,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Softmax:
-    """An infinite class with one parameter in [-1, 1], a cover's radius, and a truth and a member by their parameters."""
+    """An infinite class with a parameter in [-1, 1], a cover's radius, and the parameters of a member and a truth."""
 
     features: list[list[int]]  # [step][last token]: the log odds of a 1, for each unit of the parameter
     radius: float

@@ -46,6 +46,12 @@ def two_coins(a: float, truth: float, horizon: int = 1) -> Instance:
     return Instance(bernoulli(truth, horizon), PolicyClass(bernoulli(logistic(x), horizon) for x in (a, -a)))
 
 
+def sure_and_nearly_sure(bound: float) -> Instance:
+    """The truth always emits 0. The class holds it, and a coin that emits 0 with probability e^-bound."""
+    policies = PolicyClass([bernoulli(0), bernoulli(-np.expm1(-bound))])
+    return Instance(policies[0], policies)
+
+
 def after_first_token(first: ArrayLike, later: ArrayLike, horizon: int) -> FiniteStatePolicy:
     """The first token has law `first`. If it is j, the others are independent with law `later[j]`."""
     laws = np.vstack([first, later])

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..simulation import simulate
 from .classes import Data, PolicyClass, Tally
 from .divergences import estimated_kl, joint_kl
 from .learners import Learner, ignores_order
@@ -65,13 +66,10 @@ class Experiment:
 
     def simulate(self, trials: int, seed: int = 0, executor: Executor | None = None) -> Risk:
         """Draws `trials` data sets. Each block has its own seed, so the result does not depend on the executor."""
-        starts = range(0, whole_number(trials, "the number of trials", 1), self._block)
-        sizes = [min(self._block, trials - start) for start in starts]
-        seeds = np.random.SeedSequence(seed).spawn(len(sizes))
-        blocks = (executor.map if executor else map)(self.draw, sizes, map(np.random.default_rng, seeds))
-        return Risk(np.full(trials, -np.log(trials)), np.concatenate(list(blocks)))
+        kl = simulate(self.draw, whole_number(trials, "the number of trials", 1), seed, executor, self._block)
+        return Risk(np.full(trials, -np.log(trials)), kl)
 
-    def draw(self, trials: int, rng: np.random.Generator) -> Floats:
+    def draw(self, rng: np.random.Generator, trials: int) -> Floats:
         """The KL on each of `trials` fresh data sets, in one batch."""
         table = self._tallied_truth
         data = sample_tally(table, self.n, trials, rng) if table else self.truth.sample((trials, self.n), rng)

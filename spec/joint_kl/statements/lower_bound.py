@@ -251,6 +251,7 @@ def fano(paper: Paper) -> None:
             use("eq-11#1", eps="eps"),
             use("packing-risk", eps="eps"),
         ],
+        lemmas="risk >= eps^2/4",
         title="What the printed argument does prove",
     )
 

@@ -71,13 +71,14 @@ def printed_instance(paper: Paper) -> None:
         "The printed instance",
         "The truth has log odds `a/2 + tau`, with `a == kappa/sqrt(n)` and `tau == gamma/sqrt(n)`.",
     )
+    paper.claim("tanh-below", "0 < tanh(x) < x", given="x > 0", title="An upper bound on tanh")
     bias = {**SHRINKING, "p": "(1 + tanh((a/2 + tau)/2))/2"}
     paper.claim(
         "eq-23",
         "wrong >= 39/100",
         given=SCALED,
         where=bias,
-        uses=use("wrong-choice", p="p", a="a"),
+        uses=[use("tanh-below", x="(a/2 + tau)/2"), use("wrong-choice", p="p", a="a")],
         title="That chance is a constant",
         note="Pinsker's inequality gives an explicit constant for every `n`, where the paper cites Berry and Esseen.",
     )
@@ -123,6 +124,7 @@ def printed_instance(paper: Paper) -> None:
         given=[*SCALED, "kappa <= gamma", "0 <= mu_star <= (tau - a/2)^2/8"],
         where=SHRINKING,
         uses=["eq-23", use("mean-lower-bound-repaired", a="a", tau="tau")],
+        lemmas="wrong*m >= 39/100*m",
         title="The last two displays hold, for a class that changes with n",
         note="The left side is the excess risk of (22), and the bound on `mu_star` is (25).",
     )

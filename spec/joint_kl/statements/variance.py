@@ -134,6 +134,7 @@ def sharp_constant(paper: Paper) -> None:
         given=small,
         where=extreme,
         uses=["bernstein-extreme-law#3", "bernstein-extreme-mean"],
+        lemmas=["(1 - p)*C*mu <= p*(1 + p)*B^2", "(1 - 3*p)*C*mu <= p*(1 - p)*B^2"],
         title="No smaller constant works, for any B",
         note="The left side is the variance of that law, the last factor is its mean, and `p` may tend to 0.",
     )
