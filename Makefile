@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint
+.PHONY: check test lint docs
 
 check: .venv/installed
 	$(BIN)/lemmacheck check joint-kl --report report
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
 
 # mypy and import-linter cannot follow the package-dir table, so they read a built copy.
 lint: .venv/installed-dev

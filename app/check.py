@@ -109,4 +109,6 @@ def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:
     errata = sum(outcome.verdict == outcome.statement.erratum for outcome in outcomes)
     missed = sum(outcome.statement.erratum not in (None, outcome.verdict) for outcome in outcomes)
     notes = f"; recorded errata: {errata} found" * bool(errata or missed) + f", {missed} not found" * bool(missed)
-    return f"{len(outcomes)} checked in {seconds:.1f} s: {counts}{notes}"
+    failing = [outcome.id for outcome in outcomes if outcome.status]
+    lines = [f"not passing: {', '.join(failing[:20])}{', ...' * (len(failing) > 20)}"] * bool(failing)
+    return "\n".join([*map(describe.printable, lines), f"{len(outcomes)} checked in {seconds:.1f} s: {counts}{notes}"])

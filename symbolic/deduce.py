@@ -12,7 +12,11 @@ from .kernel.claims import Certificate, Claim, Relation, Step, Witness
 from .kernel.terms import Rejected, Term, call, number, total, var
 from .kernel.verdicts import check
 from .result import Hints, Result
+from .search.proofs import search_for
+from .search.prover import Prover
 from .syntax.printing import show
+
+EASY = 0.3  # seconds
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def deduce(
 class _Builder:
     def __init__(self, claim: Claim, premises: Sequence[Premise], deadline: float) -> None:
         self.claim, self.premises, self.deadline = claim, premises, deadline
+        self.prover = Prover()
         self.assumed = assumed_by(premises)
         self.full = claim.assuming(*dict.fromkeys(r for assumed in self.assumed for r in assumed.relations))
         self.known = self.full  # with the conclusions of `lemmas`
@@ -90,6 +95,9 @@ class _Builder:
         return decide(claim, max(self.deadline - time.monotonic(), 0), hints)
 
     def establish(self, claim: Claim, step: str) -> Certificate:
+        # Most side conditions are easy and true, and need neither a search for a witness nor a point of their domain.
+        if proof := search_for(claim, self.prover).prove(min(self.deadline, time.monotonic() + EASY)):
+            return check(Certificate(claim, "proved", proof)).certificate
         result = self.decide(claim, Hints())
         if result.judgement is None or result.verdict != "proved":
             raise _Stuck(result, step)
