@@ -215,7 +215,8 @@ def _statement_lines(outcome: Outcome) -> Iterator[str]:
         yield from (f"assumes: {item}" for item in outcome.assumes)
     if statement.probability:
         yield f"stated with probability at least {show(statement.probability)}"
-    yield from (f"{name} stands for {latex}" for name, latex in statement.fragments.items())
+    meanings = (f"{name} stands for {latex}" for name, latex in statement.fragments.items())
+    yield from (meaning for meaning in meanings if not any(meaning in item for item in outcome.assumes))
     for trial in outcome.trials:
         if not trial.failure or trial.failure_text not in outcome.cause:
             yield trial.failure_text if trial.failure else f"property {trial.name}: {trial_text(trial)}"

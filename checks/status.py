@@ -202,7 +202,7 @@ def _refutations(
 def _of_deduction(deduction: Deduction, free: bool) -> tuple[str, str]:
     result = deduction.result
     if result.verdict == "unknown":
-        return "unknown", "; ".join(filter(None, [deduction.step, f"the search stopped at: {result.open_goal}"]))
+        return "unknown", "; ".join(filter(None, [deduction.step, f"not decided: {result.open_goal}"]))
     if result.verdict == "vacuous":
         return "vacuous", "" if free else "its hypotheses and assumptions contradict each other"
     if deduction.step:
