@@ -1,0 +1,71 @@
+"""Facts about moments that are found without regard to the goal: ranges, variances, tangents and chords."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, combinations_with_replacement, product
+
+from ...kernel.algebra import ONE, ZERO, Expr, expand, factor, variable
+from ...kernel.functions import derivative
+from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
+from ...kernel.terms import Rejected
+from ..plans import atoms
+from .routes import Known
+from .setting import Constraint, Setting
+from .support import Pool, vetted
+from .touching import patterns, touching
+
+
+def signed(setting: Setting, e: Expr, pool: Pool = tuple) -> Iterator[Known]:
+    """The average of `e`, if that seems to keep one sign and says something new about the known moments."""
+    if setting.is_known(e) and (way := setting.guess(e)) in (POS, NEG) and setting.is_known(mean := setting.mean(e)):
+        if not setting.context.shows(Fact(mean, way | NIL)) and (known := vetted(setting, Fact(e, way | NIL), pool)):
+            yield known
+
+
+def extremes(setting: Setting, f: Expr) -> Iterator[Expr]:
+    """Values that may bound a function: at the ends of any of its variables, and where it is flat."""
+    names = sorted(setting.random & f.variables)[:3]
+    places = [[variable(x), *setting.ends(x, NEG), *setting.ends(x, POS)] for x in names]
+    for piece in setting.pieces(f, names) if len(names) == 1 else ():
+        with suppress(Rejected):
+            places[0] += setting.solutions(derivative(piece, names[0]), names[0])
+    for place in list(product(*places))[1:]:
+        with suppress(Rejected):
+            yield setting.at(f, dict(zip(names, place, strict=True)))
+    yield from (ZERO, ONE, -ONE)
+
+
+def simple_facts(setting: Setting) -> Iterator[Known]:
+    """Ranges, variances, the hypotheses and their products averaged, and comparisons between two moments."""
+    functions = [setting.integrand(moment) for moment in (*setting.moments, *setting.pinned)]
+    walls = [e for e, signs in setting.hypotheses if signs != NONZERO and setting.is_random(e)]
+    found = [f - value for f in functions for value in extremes(setting, f)]
+    found += walls + [factor(a) * factor(b) for a, b in combinations_with_replacement(walls[:6], 2)]
+    found += [a * factor(f) for a in walls[:6] for f in functions]
+    found += [f + g * way for f, g in combinations(functions[:8], 2) for way in (1, -1)]
+    found += [f + atom.args[0] * way for f in functions for atom in atoms(f, "abs") for way in (1, -1)]
+    for f in functions:
+        if setting.is_known(setting.mean(square := factor(f - setting.mean(f)) ** 2)):
+            yield setting.averaged(Fact(square, NONNEG))
+    seen = set()
+    for e in found:
+        if (form := expand(e)) not in seen:
+            seen.add(form)
+            yield from signed(setting, e)
+
+
+def convexity_facts(setting: Setting, pool: Pool) -> Iterator[Known]:
+    """Tangents and chords of each function, in terms of the plain means or of one simpler moment."""
+    constraints = [Constraint(setting.integrand(m), variable(m)) for m in setting.moments]
+    constraints += [c for c in setting.constraints if c.signs == NIL]
+    for own in constraints:
+        names = sorted(setting.random & own.function.variables)
+        plain = tuple(Constraint(variable(x), setting.mean(variable(x))) for x in names)
+        others = [(c,) for c in constraints if c is not own and c.function.variables & setting.random == set(names)]
+        for basis in dict.fromkeys([plain, *others[:4]]):
+            for pattern in patterns(setting, own.function, basis):
+                if not pattern.cost:
+                    with suppress(Rejected):
+                        yield from signed(setting, next(touching(setting, own.function, basis, pattern)), pool)

@@ -1,0 +1,172 @@
+"""The order in which routes are tried, and how they share the time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from time import monotonic
+
+import numpy as np
+
+from ...kernel.algebra import Expr
+from ...kernel.claims import ABSURD, Claim, Step
+from ...kernel.signs import NIL, NONNEG, NONZERO, POS, Fact
+from ...kernel.terms import Rejected
+from ..proofs import ScalarSearch, Search
+from ..prover import Prover
+from . import facts, pairs, reductions
+from .routes import Attempt, Known, Route, in_order
+from .setting import Setting
+from .support import Pool, basics_for, support, vetted
+from .targets import Target, targets
+from .touching import Pattern, levelled, patterns, touching
+
+FIRST_SLICE, MOST_DEPTH, MOST_COST = 0.08, 7, 5
+
+
+class MomentSearch:
+    """`prove` returns by its deadline, and the next call goes on from there."""
+
+    def __init__(self, claim: Claim, prover: Prover, depth: int = 0) -> None:
+        self.claim, self.prover, self.depth = claim, prover, depth
+        self.routes: Iterator[Route | None] | None = iter(Planner(claim))
+        self.searches: dict[tuple[Claim, bool], Search] = {}
+        self.spent: dict[Attempt, float] = {}
+        self.tried: set[tuple[tuple[Claim, bool], ...]] = set()
+        self.planning = 0.0
+        self.proof: Step | None = None
+
+    @property
+    def exhausted(self) -> bool:
+        return not self.proof and self.routes is None and not self.spent
+
+    def prove(self, deadline: float) -> Step | None:
+        """Each attempt gets as much time again as it has had, early ones sooner; finding more is one such job."""
+        with np.errstate(all="ignore"):
+            while not self.proof and not self.exhausted and (started := monotonic()) < deadline:
+                ranks = {attempt: spent * (rank + 2) for rank, (attempt, spent) in enumerate(self.spent.items())}
+                attempt = min(ranks, key=ranks.__getitem__, default=None)
+                if attempt is None or (self.routes and self.planning < ranks[attempt]):
+                    self.plan()
+                    self.planning += monotonic() - started
+                    continue
+                self.proof = attempt.prove(min(deadline, started + max(FIRST_SLICE, self.spent[attempt])))
+                self.spent[attempt] += monotonic() - started
+                if not self.proof and attempt.exhausted:
+                    del self.spent[attempt]
+        return self.proof
+
+    def plan(self) -> None:
+        for route in self.routes or ():
+            if route and (self.depth < MOST_DEPTH or not (route.deep or any(link.deep for link in route.links))):
+                with suppress(Rejected):
+                    self.admit(Attempt(self.claim, route, self.search_for))
+            return
+        self.routes = None
+
+    def admit(self, attempt: Attempt) -> None:
+        leaves = tuple(attempt.leaves)
+        if leaves not in self.tried and (self.claim, True) not in leaves:
+            self.tried.add(leaves)
+            self.spent[attempt] = 0.0
+
+    def search_for(self, claim: Claim, deep: bool) -> Search:
+        if (claim, deep) not in self.searches:
+            search = MomentSearch(claim, self.prover, self.depth + 1) if deep else ScalarSearch(claim, self.prover)
+            self.searches[claim, deep] = search
+        return self.searches[claim, deep]
+
+
+class Planner:
+    """The routes that samples do not speak against, cheapest first. None marks a place to look at the clock."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.found: list[Known] = []
+        self.seen: set[Expr] = set()
+
+    @cached_property
+    def setting(self) -> Setting:
+        return Setting(self.claim)
+
+    @cached_property
+    def simple(self) -> list[Known]:
+        return list(facts.simple_facts(self.setting))
+
+    def simple_pool(self) -> list[Known]:
+        return self.simple
+
+    def __iter__(self) -> Iterator[Route | None]:
+        with suppress(Rejected):
+            yield from self.routes()
+
+    def routes(self) -> Iterator[Route | None]:
+        setting = self.setting
+        if setting.context.absurd or not setting.samples.count:
+            yield Route(tuple(known.link() for known in setting.basics))
+        if setting.context.absurd:
+            return
+        if self.claim.goal != ABSURD:
+            yield from self.finishing([], tuple)
+        for reduction in (reductions.few_values, reductions.vanishing, reductions.plain_walls, reductions.goal_kinks):
+            if route := next(reduction(setting), None):
+                yield route
+                return
+        if self.claim.goal == ABSURD:
+            yield from reductions.contradictions(setting)
+        elif setting.goal.signs in (NIL, NONZERO):
+            yield from reductions.other_relations(setting)
+        else:
+            yield from self.inequality()
+
+    def inequality(self) -> Iterator[Route | None]:
+        setting = self.setting
+        options: list[tuple[Target, list[Pattern] | None]] = [(target, None) for target in targets(setting)]
+        for cost in range(MOST_COST + 1):
+            for index, (target, found) in enumerate(options):
+                if target.cost == cost:
+                    found = patterns(setting, target.h, target.basis)
+                    options[index] = target, found
+                for pointwise in self.candidates(target, found or [], cost - target.cost):
+                    yield from self.averaging(pointwise)
+                    yield None
+            if cost == 0:
+                for known in pairs.goal_in_pairs(setting):
+                    yield from self.finishing([known], self.simple_pool)
+                yield from self.finishing([], self.simple_pool)
+            if cost == 1:
+                self.found += [*pairs.product_facts(setting), *facts.convexity_facts(setting, self.simple_pool)]
+            if cost in (1, MOST_COST):
+                everything = [*self.simple, *self.found]
+                yield from self.finishing([], everything.copy)
+        yield from reductions.parameter_signs(setting)
+
+    def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Expr]:
+        if cost == 0 and not target.basis:
+            yield target.h
+        for pattern in found:
+            if pattern.cost == cost:
+                with suppress(Rejected):
+                    yield from touching(self.setting, target.h, target.basis, pattern)
+        if cost == 1 and len(target.basis) == 1:
+            with suppress(Rejected):
+                yield from levelled(self.setting, target.h, target.basis[0])
+
+    def averaging(self, e: Expr) -> Iterator[Route]:
+        if e in self.seen or not self.setting.is_random(e):
+            return
+        self.seen.add(e)
+        strict = self.setting.goal.signs == POS and not self.setting.samples.touches_zero(e)
+        for signs in [NONNEG, POS][: 1 + strict]:
+            if known := vetted(self.setting, Fact(e, signs), self.simple_pool):
+                self.found += [known] * (signs == NONNEG)
+                yield from self.finishing([known], self.simple_pool)
+
+    def finishing(self, chosen: list[Known], pool: Pool) -> Iterator[Route]:
+        """The route that proves these facts, and whichever others the goal seems to need."""
+        setting = self.setting
+        with suppress(Rejected):
+            if (used := support(setting, setting.goal, pool, chosen)) is not None:
+                basics = basics_for(setting, setting.goal.expr, *(known.fact.expr for known in used))
+                yield Route(tuple(known.link() for known in in_order([*basics, *used])))

@@ -1,0 +1,153 @@
+"""Multipliers, from where a pointwise inequality touches.
+
+An extremal law sits on a few points, and there h - sum(multiplier * constraint) takes its least value: with slope
+zero inside the range, and with any slope at an end or a kink. These conditions are linear in the multipliers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, product
+from typing import NamedTuple
+
+from ...kernel.algebra import ONE, ZERO, Expr, add, factor, is_zero, variable
+from ...kernel.functions import derivative
+from ...kernel.limits import T
+from ...kernel.signs import NEG, POS
+from ...kernel.terms import Rejected
+from ..plans import atoms, size
+from .setting import Constraint, Point, Setting, moments_in, substituted
+
+
+class Contact(NamedTuple):
+    """A point, with a condition on the value there and on each of `slopes`, a variable and an order."""
+
+    cost: int
+    point: Point
+    slopes: tuple[tuple[str, int], ...] = ()
+    infinite: bool = False
+
+
+class Pattern(NamedTuple):
+    """Contacts that determine the multipliers, and unless `at_zero` the least value too."""
+
+    cost: int
+    contacts: tuple[Contact, ...]
+    at_zero: bool = False
+
+
+def centres(setting: Setting, x: str, constraints: Sequence[Constraint]) -> list[Expr]:
+    """Where a law on one point would meet one of the constraints; and zero."""
+    own = [c.centred for c in constraints if c.function.variables & setting.random == {x}]
+    found = [value for e in own for value in setting.solutions(e, x)]
+    return list(dict.fromkeys(found + [ZERO] * setting.is_possible(x, ZERO)))
+
+
+def inner_points(setting: Setting, x: str, h: Expr, basis: Sequence[Constraint]) -> dict[Expr, int]:
+    """Places inside the range at which to touch, with their costs."""
+    own = [m for m in setting.moments if setting.integrand(m).variables & setting.random == {x}]
+    means = [Constraint(setting.integrand(m), variable(m)) for m in own if m in moments_in(setting.goal.expr)]
+    middles = [(low + high) / 2 for low in setting.ends(x, NEG) for high in setting.ends(x, POS)]
+    ranked = [
+        centres(setting, x, basis),
+        centres(setting, x, [*setting.constraints, *means]),
+        [ONE, *middles, *(variable(y) for y in sorted(h.variables & setting.parameters))],
+        [variable(m) ** k for m in moments_in(h) for k in (1, -1)],
+    ]
+    found: dict[Expr, int] = {}
+    for cost, points in enumerate(ranked):
+        found |= {p: cost for p in points if p not in found and setting.is_possible(x, p)}
+    return found
+
+
+def partners(setting: Setting, x: str, anchor: Expr, basis: Sequence[Constraint]) -> list[Expr]:
+    """The other point of a law on two points, one of them the anchor, that meets two constraints."""
+    with suppress(Rejected):
+        f, g = (constraint.centred for constraint in basis)
+        balance = f * setting.at(g, {x: anchor}) - g * setting.at(f, {x: anchor})
+        return [p for p in setting.solutions(balance, x) if not is_zero(p - anchor)]
+    return []
+
+
+def patterns_on_line(setting: Setting, x: str, h: Expr, basis: Sequence[Constraint]) -> Iterator[Pattern]:
+    ends = [end for side in (NEG, POS) for end in setting.ends(x, side)]
+    functions = add([h, *(constraint.function for constraint in basis)])
+    kinks = [p for atom in atoms(functions, "abs") if x in atom.variables for p in setting.solutions(atom.args[0], x)]
+    tangent, osculating = ((x, 1),), ((x, 1), (x, 2))
+    contacts = [Contact(0, {x: p}) for p in dict.fromkeys(ends + kinks)]
+    contacts += [Contact(1, {x: T * way}, (), True) for way, side in ((1, POS), (-1, NEG)) if not setting.ends(x, side)]
+    for p, cost in ({p: 1 for p in ends} | inner_points(setting, x, h, basis)).items():
+        contacts += [Contact(cost, {x: p}, tangent), Contact(cost + 1, {x: p}, osculating)]
+        contacts += [Contact(cost + 1, {x: p})] * (not basis and p not in ends)
+    for count in range(1, len(basis) + 2):
+        for chosen in combinations(contacts, count):
+            spare = len(basis) + 1 - sum(1 + len(contact.slopes) for contact in chosen)
+            if spare in (0, 1) and len({contact.point[x] for contact in chosen}) == count:
+                yield Pattern(sum(contact.cost for contact in chosen) + spare, chosen, bool(spare))
+    for anchor in dict.fromkeys(ends + kinks) if len(basis) == 2 else ():
+        for p in partners(setting, x, anchor, basis):
+            yield Pattern(1, (Contact(0, {x: anchor}), Contact(0, {x: p}, tangent)))
+
+
+def patterns_in_space(setting: Setting, names: list[str], h: Expr, basis: Sequence[Constraint]) -> Iterator[Pattern]:
+    """Tangent planes, and planes through corners of the range."""
+    moving = [x for x in names if any(x in constraint.function.variables for constraint in basis)]
+    if len(moving) == len(basis):
+        choices = [[(p, c) for p, c in inner_points(setting, x, h, basis).items() if c < 2] for x in names]
+        for choice in product(*choices):
+            point = {x: p for x, (p, _) in zip(names, choice, strict=True)}
+            cost = max(cost for _, cost in choice)
+            yield Pattern(cost, (Contact(0, point, tuple((x, 1) for x in moving)),))
+    corners = list(product(*([end for side in (NEG, POS) for end in setting.ends(x, side)[:1]] for x in names)))
+    for chosen in combinations(corners[:8], len(basis) + 1):
+        yield Pattern(1, tuple(Contact(0, dict(zip(names, corner, strict=True))) for corner in chosen))
+
+
+def patterns(setting: Setting, h: Expr, basis: Sequence[Constraint]) -> list[Pattern]:
+    names = sorted(setting.random & h.variables.union(*(constraint.function.variables for constraint in basis)))
+    if len(names) == 1:
+        return list(patterns_on_line(setting, names[0], h, basis))
+    return list(patterns_in_space(setting, names, h, basis)) if 0 < len(names) <= 4 else []
+
+
+def solved(rows: list[list[Expr]]) -> list[Expr]:
+    """The solution of a square linear system, whose right side is the last column. Raises Rejected if singular."""
+    if not rows:
+        return []
+    pivot = min(rows, key=lambda row: (is_zero(row[0]), size(row[0])))
+    rest = [factor(factor(entry) / pivot[0]) for entry in pivot[1:]]
+    others = [row for row in rows if row is not pivot]
+    later = solved([[a - factor(row[0]) * b for a, b in zip(row[1:], rest, strict=True)] for row in others])
+    return [factor(rest[-1] - add(a * b for a, b in zip(rest, later, strict=False))), *later]
+
+
+def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pattern) -> Iterator[Expr]:
+    """h less the multiples of the constraints: first lowered until it touches zero, and then as it stands."""
+    functions = [*[ONE] * (not pattern.at_zero), *(constraint.centred for constraint in basis), h]
+    rows = []
+    for _, point, slopes, infinite in pattern.contacts:
+        if infinite:
+            rows.append([setting.limit(f / functions[-2], point) for f in functions])
+            continue
+        rows.append([setting.at(f, point) for f in functions])
+        rows += [[setting.slope(f, x, point, order) for f in functions] for x, order in slopes]
+    parts = [multiplier * f for multiplier, f in zip(solved(rows), functions, strict=False)]
+    yield h - add(parts)
+    if basis and not pattern.at_zero:
+        yield h - add(parts[1:])
+
+
+def levelled(setting: Setting, h: Expr, constraint: Constraint) -> Iterator[Expr]:
+    """h less the multiple of a constraint that makes its least values on the two sides of a kink equal."""
+    multiplier, names = "μ'", sorted(setting.random & (h.variables | constraint.function.variables))
+    pieces = setting.pieces(h - variable(multiplier) * constraint.centred, names)
+    if len(names) == 1 and len(pieces) == 2:
+        (x,) = names
+        least = [
+            [substituted(setting.interior, piece, {x: p}) for p in setting.solutions(derivative(piece, x), x)]
+            for piece in pieces
+        ]
+        for left, right in product(*least):
+            for value in setting.solutions(left - right, multiplier):
+                yield h - value * constraint.centred
