@@ -35,12 +35,15 @@ class Automaton:
     def __repr__(self) -> str:
         return f"Automaton({self.successor.tolist()})"
 
+    def after(self, states: Integers, tokens: Integers) -> Integers:
+        return self.successor.take(states * self.tokens + tokens)
+
     def walk(self, sequences: Integers) -> Integers:
         """states[h, i]: the state in which token h of sequence i is read."""
         states = np.zeros(sequences.shape[::-1], dtype=np.intp)
         if self.states > 1:
             for step, tokens in enumerate(sequences.T[:-1]):
-                states[step + 1] = self.successor[states[step], tokens]
+                states[step + 1] = self.after(states[step], tokens)
         return states
 
     def log_occupancy(self, log_weights: Floats) -> Floats:

@@ -68,7 +68,10 @@ class PolicyClass(Policy):
         return np.stack([member.log_steps(sequences) for member in self])
 
     def losses(self, data: Data) -> Floats:
-        """l_h(pi), the log loss at each step summed over the sample, as an array [..., H, N]."""
+        """l_h(pi), the log loss at each step summed over the sample, as an array [..., H, N].
+
+        Data sets lie next to each other in memory, because numpy is slow at sums along a short contiguous axis.
+        """
         return self._tallied_losses(data) if isinstance(data, Tally) else self._sample_losses(data).sum(-3)
 
     def running_losses(self, data: Data) -> Floats:
@@ -76,7 +79,7 @@ class PolicyClass(Policy):
         if isinstance(data, Tally):
             raise ValueError("an averaged posterior needs the sequences in their order, not a Tally")
         each = self._sample_losses(data)
-        running = np.zeros((*each.shape[:-3], each.shape[-3] + 1, *each.shape[-2:]))
+        running = np.zeros((*each.shape[:-3], each.shape[-3] + 1, *each.shape[-2:]), order="F")
         np.cumsum(each, axis=-3, out=running[..., 1:, :, :])
         return running
 
@@ -84,7 +87,8 @@ class PolicyClass(Policy):
         sequences = self.checked(data)
         if sequences.ndim < 2:
             raise ValueError("a data set is a list of sequences: put a single sequence in a list")
-        return -self.log_steps(sequences.reshape(-1, self.horizon)).T.reshape(*sequences.shape, len(self))
+        logs = self.log_steps(sequences.reshape(-1, self.horizon, order="F"))
+        return -logs.T.reshape(*sequences.shape, len(self), order="F")
 
     def _tallied_losses(self, tally: Tally) -> Floats:
         if not self._table:
@@ -92,10 +96,10 @@ class PolicyClass(Policy):
         joint, (tallied, own) = product([tally.automaton, self._table.automaton])
         if len(set(tallied.tolist())) < joint.states:
             raise ValueError("the Tally's automaton forgets something that the class's policies depend on")
-        logs = self._table.log_table[:, :, own].reshape(len(self), self.horizon, -1).transpose(1, 2, 0)
-        counts = tally.counts[..., tallied, :].reshape(-1, self.horizon, logs.shape[1]).transpose(1, 0, 2)
+        logs = self._table.log_table[:, :, own].reshape(len(self), self.horizon, -1).swapaxes(0, 1)
+        counts = tally.counts[..., tallied, :].reshape(-1, self.horizon, logs.shape[2]).transpose(1, 2, 0)
         impossible = logs == -np.inf
-        losses = counts @ np.where(impossible, 0.0, -logs)
+        losses = np.where(impossible, 0.0, -logs) @ counts
         if impossible.any():
-            losses[counts @ impossible.astype(float) > 0] = np.inf
-        return losses.transpose(1, 0, 2).reshape(*tally.counts.shape[:-2], len(self))
+            losses[impossible.astype(float) @ counts > 0] = np.inf
+        return losses.transpose(2, 0, 1).reshape(*tally.counts.shape[:-2], len(self))

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from .classes import PolicyClass
-from .logspace import BLOCK_CELLS, Floats, Integers, expectation, log_ratio, log_sum, require_room, whole_number
+from .logspace import BLOCK_CELLS, Floats, Integers, expectation, log_mix, log_ratio, log_sum, require_room, whole_number
 from .policies import Policy, on_one_automaton, require_alike
 from .predictors import Path, SequenceMixture
 
@@ -21,9 +21,9 @@ def joint_kl(truth: Policy, policy: Policy) -> Floats:
     """KL(P^truth || P^policy), with the shape of `policy`."""
     if isinstance(policy, SequenceMixture):
         log_mass, ratios = log_ratio_law(truth, policy.policies)
-        weights = policy.log_weights.reshape(-1, len(ratios), 1)
+        weights = policy.log_weights.reshape(-1, len(ratios))
         blocks = np.array_split(weights, 1 + min(len(weights), len(weights) * ratios.size // BLOCK_CELLS))
-        kl = np.concatenate([expectation(log_mass, -log_sum(block - ratios, axis=-2)) for block in blocks])
+        kl = np.concatenate([expectation(log_mass, -log_mix(block, -ratios)) for block in blocks])
         return np.maximum(kl.reshape(policy.shape), 0.0)
     return step_kl(truth, policy).sum(-1)
 

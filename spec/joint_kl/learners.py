@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .classes import Data, PolicyClass
-from .logspace import Floats, Integers, bayes_update, log_laws, log_sum
+from .logspace import Floats, Integers, bayes_update, log, log_laws
 from .policies import Policy
 from .predictors import Path, SequenceMixture, StepMixture, SwitchingMixture, share
 
@@ -106,4 +106,5 @@ def _log_prior(policies: PolicyClass, prior: ArrayLike | None = None) -> Floats:
 
 
 def _log_mean(logs: Floats, axis: int) -> Floats:
-    return log_sum(logs, axis) - np.log(logs.shape[axis])
+    """The first of the posteriors is the prior, so their mean cannot underflow."""
+    return log(np.exp(logs).mean(axis))

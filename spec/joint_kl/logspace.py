@@ -9,7 +9,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 MOST_CELLS = 2**25  # the largest table that an exact computation may build: 256 MB of floats
-BLOCK_CELLS = 2**19  # long batches are cut into blocks of about this many entries
+BLOCK_CELLS = 2**18  # long batches are cut into blocks of about this many entries
+UNDERFLOW = 1e-280  # a sum below this may have lost terms, and is taken again in log space
 SUM_TOLERANCE = 1e-6  # wide enough for probabilities that were stored in single precision
 
 
@@ -33,25 +34,44 @@ def log(values: ArrayLike) -> Floats:
         return np.log(np.asarray(values, dtype=float))
 
 
-def log_sum(logs: Floats, axis: int | tuple[int, ...] = -1, keepdims: bool = False) -> Floats:
+def scaled(logs: Floats, axis: int) -> tuple[Floats, Floats]:
+    """exp(logs - peak) and the peak, which is chosen so that the largest term along the axis is 1."""
     peak = logs.max(axis, keepdims=True)
-    peak = np.where(np.isfinite(peak), peak, 0.0)
-    total = log(np.exp(logs - peak).sum(axis, keepdims=True)) + peak
+    peak[~np.isfinite(peak)] = 0.0
+    shifted = logs - peak
+    return np.exp(shifted, out=shifted), peak
+
+
+def log_sum(logs: Floats, axis: int = -1, keepdims: bool = False) -> Floats:
+    terms, peak = scaled(logs, axis)
+    total = log(terms.sum(axis, keepdims=True)) + peak
     return total if keepdims else total.squeeze(axis)
 
 
-def bayes_update(log_prior: Floats, log_likelihood: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
+def log_mix(log_weights: Floats, logs: Floats) -> Floats:
+    """The matrix product of weights [..., row, j] and values [..., j, column], which have the same leading axes."""
+    terms, peak = scaled(logs, -2)
+    sums = np.exp(log_weights) @ terms
+    mixed = log(sums) + peak
+    if sums.min(initial=1) < UNDERFLOW:
+        *leading, rows, columns = np.nonzero(sums < UNDERFLOW)
+        mixed[*leading, rows, columns] = log_sum(log_weights[*leading, rows] + logs.swapaxes(-1, -2)[*leading, columns])
+    return mixed
+
+
+def bayes_update(log_prior: Floats, log_likelihood: Floats, axis: int = -1) -> Floats:
     """The posterior, or the prior where the observation is impossible under every hypothesis that has weight."""
     joint = log_prior + log_likelihood
     evidence = log_sum(joint, axis, keepdims=True)
-    possible = evidence > -np.inf
-    return np.where(possible, joint - np.where(possible, evidence, 0.0), log_prior)
+    impossible = evidence == -np.inf
+    joint -= np.where(impossible, 0.0, evidence)
+    return np.where(impossible, log_prior, joint) if impossible.any() else joint
 
 
-def expectation(log_mass: Floats, values: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
+def expectation(log_mass: Floats, values: Floats) -> Floats:
     """The sum of mass * value. A mass of zero hides an infinite value, and one that merely underflows does not."""
     values = np.where(log_mass > -np.inf, values, 0.0)
-    return (np.maximum(np.exp(log_mass), np.finfo(float).tiny) * values).sum(axis)
+    return (np.maximum(np.exp(log_mass), np.finfo(float).tiny) * values).sum(-1)
 
 
 def log_ratio(log_p: Floats, log_q: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -52,12 +53,13 @@ class Policy(ABC):
         """Independent sequences, as an array [*size, H]."""
         self.require_single("sampling")
         sizes = [whole_number(each, "the sample size") for each in (size if isinstance(size, tuple) else [size])]
-        sequences = np.zeros((self.horizon, int(np.prod(sizes))), dtype=np.intp).T
+        sequences = np.zeros((self.horizon, math.prod(sizes)), dtype=np.intp).T
         for step, law in enumerate(self.laws(sequences)):
-            cumulative = np.exp(law).cumsum(-1)
-            draws = rng.random((len(sequences), 1)) * cumulative[:, -1:]
-            sequences[:, step] = (draws >= cumulative[:, :-1]).sum(-1)
-        return sequences.reshape(*sizes, self.horizon)
+            cumulative = np.exp(law.T, order="C")
+            for token in range(1, self.tokens):
+                cumulative[token] += cumulative[token - 1]
+            sequences[:, step] = (rng.random(len(sequences)) * cumulative[-1] >= cumulative[:-1]).sum(0)
+        return sequences.reshape(*sizes, self.horizon, order="F")
 
     def support(self) -> Integers:
         """Every sequence of positive probability, in lexicographic order."""
@@ -134,13 +136,14 @@ class FiniteStatePolicy(Policy):
         states = np.zeros(len(sequences), dtype=np.intp)
         for step in range(self.horizon):
             yield self.log_table[..., step, :, :].take(states, axis=-2)
-            states = self.automaton.successor[states, sequences[:, step]]
+            states = self.automaton.after(states, sequences[:, step])
 
     def finite_state(self) -> FiniteStatePolicy:
         return self
 
     def log_steps(self, sequences: Integers) -> Floats:
-        return self.log_table[..., np.arange(self.horizon)[:, None], self.automaton.walk(sequences), sequences.T]
+        rows = np.arange(self.horizon)[:, None] * self.automaton.states + self.automaton.walk(sequences)
+        return self.log_table.reshape(*self.shape, -1).take(rows * self.tokens + sequences.T, axis=-1)
 
 
 def finite_state_policy(automaton: Automaton, table: ArrayLike, horizon: int | None = None) -> FiniteStatePolicy:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .classes import PolicyClass
-from .logspace import Floats, Integers, bayes_update, log, log_sum
+from .logspace import Floats, Integers, bayes_update, log, log_mix, log_sum, scaled
 from .policies import FiniteStatePolicy, Policy, chosen
 
 
@@ -56,14 +57,16 @@ class StepMixture(Mixture):
 
     def laws(self, sequences: Integers) -> Iterator[Floats]:
         for step, laws in enumerate(self.policies.laws(sequences)):
-            yield log_sum(self.log_weights[..., step, :, None, None] + laws, axis=-3)
+            yield _mixed_laws(self.log_weights[..., step, :, None], laws)
 
     def finite_state(self) -> FiniteStatePolicy | None:
         table = self.policies.finite_state()
         if not table:
             return None
-        by_policy = self.log_weights.swapaxes(-1, -2)[..., None, None] + table.log_table
-        return FiniteStatePolicy(table.automaton, log_sum(by_policy, axis=-4))
+        size, horizon, *row = table.log_table.shape
+        by_step = self.log_weights.reshape(-1, horizon, size).swapaxes(0, 1)
+        mixed = log_mix(by_step, table.log_table.reshape(size, horizon, -1).swapaxes(0, 1))
+        return FiniteStatePolicy(table.automaton, mixed.swapaxes(0, 1).reshape(*self.shape, horizon, *row))
 
 
 class SequenceMixture(Mixture):
@@ -75,14 +78,25 @@ class SequenceMixture(Mixture):
     def laws(self, sequences: Integers) -> Iterator[Floats]:
         belief = self.log_weights[..., None]
         for step, laws in enumerate(self.policies.laws(sequences)):
-            yield log_sum(belief[..., None] + laws, axis=-3)
+            yield _mixed_laws(belief, laws)
             belief = bayes_update(belief, chosen(laws, sequences[:, step]), axis=-2)
+
+
+def _mixed_laws(belief: Floats, laws: Floats) -> Floats:
+    """From weights [..., j, i] for each sequence and the class's laws [j, i, token], the laws [..., i, token]."""
+    size, count, tokens = laws.shape
+    shape = belief.shape[:-2]
+    by_sequence = np.broadcast_to(belief, (*shape, size, count)).reshape(math.prod(shape), size, count)
+    mixed = log_mix(by_sequence.transpose(2, 0, 1), laws.swapaxes(0, 1))
+    return mixed.swapaxes(0, 1).reshape(*shape, count, tokens)
 
 
 def share(log_weights: Floats, alpha: float, axis: int = -1) -> Floats:
     """(1 - alpha) * weights + alpha * uniform. The matrix is symmetric, so backward messages take the same step."""
-    spread = log_sum(log_weights, axis, keepdims=True) + log(alpha / log_weights.shape[axis])
-    return np.logaddexp(log(1 - alpha) + log_weights, spread)
+    if alpha == 0:  # with any other rate the uniform part keeps every weight clear of underflow
+        return log_weights
+    weights, peak = scaled(log_weights, axis)
+    return log((1 - alpha) * weights + alpha * weights.mean(axis, keepdims=True)) + peak
 
 
 class SwitchingMixture(Policy):
@@ -109,5 +123,5 @@ class SwitchingMixture(Policy):
             earlier = earlier - self._losses[..., step, :, None]
             belief = log_sum(earlier + self._later[..., step, :, None], axis=-3)
             belief = bayes_update(np.full((len(self.policies), 1), -np.log(len(self.policies))), belief, axis=-2)
-            yield log_sum(belief[..., None] + laws, axis=-3)
+            yield _mixed_laws(belief, laws)
             earlier = share(earlier + chosen(laws, sequences[:, step]), self.alpha, axis=-2)
