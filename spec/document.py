@@ -53,6 +53,8 @@ def read_document(path: Path) -> Paper:
     paper = document.paper() if not document.errors else None
     if paper is None or document.errors:
         raise BadInput("\n".join(document.errors))
+    if all(statement.kind == "cited" for statement in paper):
+        raise BadInput(f"{path}: every marked formula is cited or is a definition, so nothing was checked")
     return paper
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lemmacheck.symbolic.kernel.terms import Term, var
 from lemmacheck.symbolic.syntax.latex import Reading, to_latex
 from lemmacheck.symbolic.syntax.latex.expander import Expander
-from lemmacheck.symbolic.syntax.latex.expressions import UndeclaredCall
 from lemmacheck.symbolic.syntax.latex.reading import Reader
+from lemmacheck.symbolic.syntax.latex.scope import UndeclaredCall
 from lemmacheck.symbolic.syntax.plain import BadInput, show
 
 from .document_scanner import Formula

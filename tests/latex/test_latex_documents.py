@@ -162,6 +162,7 @@ def test_included_files_and_styles():
         ("% lemmacheck: integer n > 0\n$n < 1$", "paper.tex:1: `n > 0` is not the name of a variable"),
         ("% lemmacheck: standing uses a\n$x < 1$", "paper.tex:1: `standing` is followed by"),
         ("% lemmacheck: given x > 0\nFor $x > 0$, \\[ x^2 > 0 \\]", "paper.tex:2: the marked formula only repeats"),
+        ("% lemmacheck: cited Jensen\n$x < 1$", "so nothing was checked"),
         (MARK + "No formula.", "paper.tex:1: no formula follows"),
         (MARK + "\\section{Next} $x < 1$", "paper.tex:1: no formula follows"),
         (MARK + "\n\\[ 1/2n < 1 \\]\n" + MARK + "$\\foo < 1$", "(1/2) n`\npaper.tex:5: \\foo is not a command"),

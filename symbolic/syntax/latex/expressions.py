@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
 from ...kernel.terms import ARITY, Term, call, number, total, var
 from ..plain import CALLS, CONSTANTS, MAX_LEVELS, BadInput
 from . import fragments
-from .fragments import Fragment
-from .names import Names, Symbol, is_typed_word, symbol
+from .names import Symbol, is_typed_word, symbol, unpowered
 from .nodes import (
     GROUPING,
     ROUND_OR_SQUARE,
@@ -26,44 +24,10 @@ from .nodes import (
     too_deep,
     walk,
 )
-from .symbols import ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES
+from .scope import Scope
+from .symbols import ACCENTS, ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
-LANDAU = ("O", "o", "Omega", "Theta")
-
-
-class UndeclaredCall(BadInput):
-    """A letter stands before a bracket, and nothing says whether it is a function or a factor."""
-
-    function: str
-
-
-@dataclass
-class Scope:
-    """What is known of the symbols while one formula and its hypotheses are read."""
-
-    names: Names = field(default_factory=Names)
-    functions: set[str] = field(default_factory=set)  # declared; `f` covers `f_t` too
-    reals: set[str] = field(default_factory=set)  # declared
-    standing: Callable[[str, str], bool] = lambda kind, name: False  # whether a section declares a name
-    scalars: set[str] = field(default_factory=set)
-    factors: dict[str, BadInput] = field(default_factory=dict)  # taken for factors, which is wrong unless scalars
-    fragments: dict[str, Fragment] = field(default_factory=dict)
-    averages: dict[Term, list[Node]] = field(default_factory=dict)
-
-    def fragment(self, nodes: list[Node], nonnegative: bool | None = None, chance: bool = False) -> Term:
-        latex = source(nodes)
-        closed = chance or fragments.average(nodes[0], at(nodes, 1))
-        free = frozenset() if closed else frozenset(node.text.lstrip("\\") for node in walk(nodes))
-        sign = fragments.is_nonnegative(nodes) if nonnegative is None else nonnegative
-        name = self.names.of_fragment(latex)
-        self.fragments[name] = Fragment(latex, sign or chance, chance, free)
-        return var(name)
-
-    def confirm_factors(self) -> None:
-        for name, error in self.factors.items():
-            if name not in self.scalars:
-                raise error
 
 
 def read_expression(nodes: list[Node], scope: Scope) -> Term:
@@ -122,12 +86,6 @@ def _multiply(factors: list[Term]) -> Term:
     return call("mul", *factors) if len(factors) > 1 else factors[0]
 
 
-def _unpowered(node: Node) -> Node:
-    name = symbol(node)
-    kept = node.sup[: len(node.sup) - len(name.power)] if name else []
-    return replace(node, sup=kept)
-
-
 class _Product:
     """Reads factors from left to right."""
 
@@ -135,7 +93,6 @@ class _Product:
         self.nodes, self.scope = nodes, scope
         self.position = 0
         self.depth = 0
-        self.doubtful: BadInput | None = None  # of the last letter that was taken for a factor
         self.open_ended = False  # it ends in a function without brackets
 
     @property
@@ -153,7 +110,7 @@ class _Product:
         return self.nodes[self.position - 1]
 
     def read(self) -> Term:
-        if not all(map(fragments.is_scalar, self.nodes)):
+        if not fragments.is_scalar_product(self.nodes):
             return self.not_scalar()
         factors, quotients = [self.factor()], 0
         while not self.done:
@@ -186,6 +143,10 @@ class _Product:
         return self.scope.fragment(self.nodes, nonnegative=False)
 
     def check_neighbours(self, left: Node, right: Node) -> None:
+        applied = right.opens("(") and right.bare and len(right.inside) == 1 and symbol(right.inside[0])
+        if applied and not right.inside[0].sup and (left.opens(*GROUPING) or left.text in ACCENTS):
+            a, b = excerpt([left]), excerpt(right.inside)
+            raise ambiguous([left, right], rf"{a} \cdot {b}", rf"\operatorname{{f}}({b})")
         if left.kind != "number" or not left.bare:
             return
         a, b = excerpt([left]), excerpt([right])
@@ -286,7 +247,7 @@ class _Product:
         known = chance or fragments.is_divergence(head, arguments)
         early = list(name.power) if name and known and source(list(name.power)).isdigit() else []
         late = [] if all(mark.kind == "sign" for mark in arguments.sup) else arguments.sup
-        nodes = [_unpowered(head) if early else head, replace(arguments, sup=[] if late else arguments.sup)]
+        nodes = [unpowered(head) if early else head, replace(arguments, sup=[] if late else arguments.sup)]
         sign = known if nonnegative is None else nonnegative
         return self.raised(self.raised(self.scope.fragment(nodes, sign, chance), early), late)
 
@@ -299,7 +260,7 @@ class _Product:
         constant = name.plain and name.head in CONSTANTS
         identifier = name.head if constant else self.scope.names.of_symbol(name)
         if self.next.opens(*GROUPING) and not (identifier == "e" and power):
-            if self.is_function(node, name, identifier):
+            if self.scope.is_call(node, name, identifier, self.next):
                 return self.applied(node)
         else:
             self.scope.scalars.add(identifier)
@@ -308,45 +269,6 @@ class _Product:
         if source(power) == r"\pi" or power and all(mark.kind == "sign" for mark in power):
             return self.scope.fragment([node], nonnegative=False)  # a policy, far more often than an exponent
         return self.raised(Term(identifier) if constant else var(identifier), power)
-
-    def is_function(self, node: Node, name: Symbol, identifier: str) -> bool:
-        """Tell `f(x)` from `p(1-p)`."""
-        bracket = self.next
-        spellings = {identifier, "_".join([name.head, *name.marks])}
-        if spellings & self.scope.functions or any(self.scope.standing("function", name) for name in spellings):
-            return True
-        if identifier in self.scope.reals or self.scope.standing("real", identifier):
-            return fragments.has_separator(bracket.inside)
-        head, inside = excerpt([node]), excerpt(bracket.inside)
-        if name.head in LANDAU and not name.sub:
-            raise BadInput(
-                f"`{head}({inside})` cannot be read here. A rate is `f = O(g)`, `f \\le h + O(g)`, `f = \\Omega(g)` or "
-                f"`f = \\Theta(g)`, with its logarithms written out; a product is `{head} \\cdot ({inside})`"
-            )
-        if fragments.has_separator(bracket.inside) or node.kind == "word" and node.typed != r"\mathit":
-            return True
-        is_sum = len(summands(bracket.inside)) > 1
-        if bracket.spaced or bracket.opens(r"\{") or is_sum and source(list(name.power)).isdigit():
-            self.scope.scalars.add(identifier)
-            return False
-        declared = excerpt([replace(_unpowered(node), sub=[])])
-        error = UndeclaredCall(
-            f"`{head}({inside})` is ambiguous; write `{head} \\cdot ({inside})` for a product, or declare "
-            f"`real {excerpt([_unpowered(node)])}` or `function {declared}`"
-        )
-        error.function = declared
-        # A factor has brackets only if it needs them.
-        lone = len(bracket.inside) == 1 and (symbol(bracket.inside[0]) or not bracket.inside[0].parts)
-        signed_or_quotient = any(part.is_sign("-", "/") or part.text == r"\frac" for part in bracket.inside)
-        if (
-            lone
-            or not (is_sum or signed_or_quotient or bracket.sup)
-            or not all(map(fragments.is_scalar, bracket.inside))
-        ):
-            raise error
-        self.scope.factors.setdefault(identifier, error)
-        self.doubtful = error
-        return False
 
     def call(self, head: Node) -> Term:
         """min, max, or a function of the claim language that is written as a word."""
@@ -367,19 +289,18 @@ class _Product:
         node, name = self.next, excerpt([head])
         if node.kind == "group" and len(node.inside) == 1 and node.inside[0].opens(*GROUPING) and node.bare:
             node = node.inside[0]
-        if node.opens(*GROUPING) or node.text == "{" and not _hides_sum(node):
+        if node.opens(*GROUPING) or node.text == "{" and len(summands(node.inside)) == 1:
             self.take()
             inside, after = excerpt(node.inside), excerpt([replace(node, kind="sign", text="", parts=[])])
-            if node.sub or node.sup and node.text not in squarable or self.next.is_sign("!"):
+            if node.sub or (node.sup or self.next.is_sign("!")) and node.text not in squarable:
                 after = after or "!"
                 raise ambiguous([head, node], f"({name}({inside})){after}", f"{name}(({inside}){after})")
             return self.bracket(node), node.sup
         if node.is_sign("-", "+") or self.done:
             raise BadInput(f"`{name}` needs its argument in brackets")
-        start, self.doubtful = self.position, None
-        term = self.factor()
-        if self.doubtful and self.next.opens(*GROUPING):
-            raise self.doubtful
+        start, term = self.position, self.factor()
+        if self.next.opens(*GROUPING) and term.name in self.scope.factors:
+            raise self.scope.factors[term.name]
         if not (self.done or self.next.among(TIMES) or self.next.among(FUNCTIONS) and head.among(FUNCTIONS)):
             inside, rest = excerpt(self.nodes[start : self.position]), excerpt(self.rest())
             raise ambiguous([head, *self.nodes[start:]], f"{name}({inside} {rest})", f"{name}({inside}) {rest}")
@@ -405,10 +326,12 @@ class _Product:
         start, bracket = self.position - 1, self.next
         if bracket.kind == "group" and len(bracket.inside) == 1 and bracket.bare:
             self.nodes[self.position] = bracket = bracket.inside[0]
-        if op == "E" and bracket.opens("(") and bracket.sup:
+        if op == "E" and bracket.opens("(") and bracket.sup and len(bracket.inside) > 1:
             inside, exponent = excerpt(bracket.inside), excerpt(bracket.sup)
             forms = rf"\mathbb{{E}}[({inside})^{{{exponent}}}]", rf"\mathbb{{E}}[{inside}]^{{{exponent}}}"
             raise ambiguous([head, bracket], *forms)
+        if bracket.opens(*GROUPING) and not head.sub and source(head.sup).isdecimal():
+            return self.raised(self.average(replace(head, sup=[]), op), head.sup)
         if not bracket.opens(*GROUPING) and (not head.bare or op == "Cov"):
             self.position = len(self.nodes)
             return self.scope.fragment(self.nodes[start:], op == "Var" or None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .names import symbol
 from .nodes import GROUPING, Node, at, items, source, split, walk
-from .symbols import ALL_RELATIONS, BINDERS, EXTREMA, NOT_SCALAR, TIMES
+from .symbols import ACCENTS, ALL_RELATIONS, BINDERS, EXTREMA, NOT_SCALAR, TIMES
 
 # Names of divergences, with underscores and fonts left out.
 _DIVERGENCES = frozenset(
@@ -35,7 +35,11 @@ def is_binder(node: Node) -> bool:
 
 def _font(node: Node) -> tuple[str, str]:
     r"""`\mathbb{E}` is ("\mathbb", "E"), and a word is ("\mathrm", word)."""
-    if node.kind in ("command", "group") and len(node.inside) == 1 and node.inside[0].bare:
+    if (
+        (node.kind == "group" or node.kind == "command" and node.text in ACCENTS)
+        and len(node.inside) == 1
+        and node.inside[0].bare
+    ):
         font, text = _font(node.inside[0])
         return node.text if node.kind == "command" else font, text
     upright = node.kind == "word" or node.typed.startswith("\\")
@@ -45,11 +49,12 @@ def _font(node: Node) -> tuple[str, str]:
 def average(node: Node, after: Node) -> str | None:
     """Which of E, Var and Cov the node stands for, if any."""
     font, text = _font(node)
-    if text == "E" and (font in (r"\mathbb", r"\mathbf") or after.opens(*GROUPING if font else "[")):
-        return "E" if font in ("", r"\mathbb", r"\mathbf", r"\mathrm") else None
-    if (font, text) == (r"\mathbb", "V") or text in ("Var", "var") and font:
+    upright, applied = font in (r"\mathrm", r"\mathbf"), after.opens(*GROUPING)
+    if text == "E" and (font in (r"\mathbb", r"\mathbf") or upright and applied or not font and after.opens("[")):
+        return "E"
+    if (font, text) == (r"\mathbb", "V") or upright and (text == "Var" or text == "var" and applied):
         return "Var"
-    return "Cov" if text in ("Cov", "cov") and font else None
+    return "Cov" if text in ("Cov", "cov") and upright and applied else None
 
 
 def is_chance(node: Node, after: Node) -> bool:
@@ -58,14 +63,20 @@ def is_chance(node: Node, after: Node) -> bool:
     event = after.opens(*GROUPING) and any(part.among(ALL_RELATIONS) for part in after.inside)
     if text == "1" and font in (r"\mathbb", r"\mathbf"):
         return event or font == r"\mathbb" and (bool(node.sub) or after.opens(*GROUPING))
-    if text == r"\Pr" or text in ("Pr", "Prob") and font or font == r"\mathbb" and text in ("P", "I"):
+    if (
+        text == r"\Pr"
+        or text in ("Pr", "Prob")
+        and font in (r"\mathrm", r"\mathbf")
+        or font == r"\mathbb"
+        and text == "P"
+    ):
         return after.opens(*GROUPING)
     return event and text in ("P", "I", "1")
 
 
 def is_divergence(head: Node, arguments: Node) -> bool:
     name = symbol(head)
-    if name is None or name.marks or name.sup or not has_separator(arguments.inside):
+    if name is None or set(name.marks) - {"bf", "bb", "cal"} or name.sup or not has_separator(arguments.inside):
         return False
     between = any(node.among(_DOUBLE_BARS) for node in arguments.inside) or "| |" in source(arguments.inside)
     return name.head + name.sub in _DIVERGENCES or name.head in _DIVERGENCES or name.head in ("D", "B") and between
@@ -75,10 +86,20 @@ def is_scalar(node: Node) -> bool:
     """False for a gradient, a transpose, a derivative and the like."""
     if node.text == r"\frac":
         above, below = node.parts
-        differential = source(above).startswith(("d^", r"\partial")) or source(above) == "d"
-        return not (differential and len(below) > 1 and below[0].text in ("d", r"\partial"))
+        order = source(at(below, 1).sup)
+        differential = (
+            len(below) == 2 and source(above) == (f"d^{order}" if order else "d") and source(below[:1]) == "d"
+        )
+        return not (differential and below[1].kind == "letter" or at(above, 0).is_sign(r"\partial"))
     transposed = any(mark.is_sign(r"\top", r"\perp") or _font(mark) == (r"\mathrm", "T") for mark in node.sup)
     return not (transposed or node.among(NOT_SCALAR) or _font(node) == (r"\mathrm", "d"))
+
+
+def is_scalar_product(nodes: list[Node]) -> bool:
+    """Bold letters are vectors or matrices, and so need not commute."""
+    bold = [node for node in nodes if node.text == r"\mathbf" and symbol(node) and len(_font(node)[1]) == 1]
+    bold = [node for node in bold if _font(node)[1] not in "EP"]
+    return len(bold) < 2 and all(source(node.sup) != "T" for node in bold) and all(map(is_scalar, nodes))
 
 
 def _bound_letters(binder: Node) -> set[str]:

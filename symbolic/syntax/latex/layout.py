@@ -19,6 +19,7 @@ _TWO_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": r"\coloneqq", "=:": r
 _DIRECTED_BARS = {"|": "vert", r"\|": "Vert"}
 _MATH_SHIFTS = frozenset(("$", r"\(", r"\)", r"\[", r"\]"))
 _BLANKS = symbols.SPACES | {r"\quad", "{", "}"}
+_DEFINING = ("def", "Delta", "triangle")
 _DIGITS = frozenset("0123456789")
 _LENGTH = re.compile(r"\[-?[0-9.]*(pt|mm|cm|em|ex|in|\\jot|\\[a-z]*skip[a-z]*)\]")
 # Typed without a backslash, these are still functions when a bracket follows.
@@ -268,7 +269,11 @@ class _Builder:
         text, line = atom.text, atom.line
         if text in symbols.ARGUMENTS:
             count = symbols.ARGUMENTS[text]
-            return [Node("command", text, line, [self.argument(level, text, i == count - 1) for i in range(count)])]
+            parts = [self.argument(level, text, i == count - 1) for i in range(count)]
+            run = parts[0][0].typed if text.startswith(r"\math") and len(parts[0]) > 1 else ""
+            if run and source(parts[0]) == " ".join(run):
+                parts = [[Node("word", run, line, typed=r"\mathrm")]]
+            return [Node("command", text, line, parts)]
         if text == r"\sqrt":
             degree = [self.enclosed(level).inside] if self.peek() == "[" else []
             return [Node("command", text, line, [self.argument(level, text), *degree])]
@@ -285,7 +290,7 @@ class _Builder:
             base = self.argument(level, text)
             if len(base) != 1 or not base[0].among(ALL_RELATIONS):
                 return [Node("block", rf"\overset{{{note}}}{{{source(base)}}}", line)]
-            defines = base[0].text == "=" and re.search(r"def|\\Delta|\\triangle", note) and r"\ref" not in note
+            defines = base[0].text == "=" and re.sub(r"\\(?!Delta|triangle)[a-z]+|\W", "", note) in _DEFINING
             return [Node("sign", r"\coloneqq", line)] if defines else base
         if text == r"\ref":
             self.skip_argument()
@@ -363,7 +368,7 @@ class _Builder:
                 if inner.peek():
                     raise BadInput(f"`{inner.peek()}` in `\\text` closes nothing")
             elif prose := _prose(stretch).strip():
-                nodes.append(Node("text", prose, line))
+                nodes.append(Node("text", prose.replace("\\", ""), line))
         return nodes
 
 

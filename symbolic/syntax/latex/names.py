@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..plain import CALLS, CONSTANTS
@@ -50,6 +51,12 @@ def symbol(node: Node) -> Symbol | None:
     if script and _is_label(node, script):
         sup, script = sup + _spelling(script), []
     return Symbol(inner.head, tuple(marks), inner.sub or _spelling(node.sub), sup, tuple(script))
+
+
+def unpowered(node: Node) -> Node:
+    name = symbol(node)
+    kept = node.sup[: len(node.sup) - len(name.power)] if name else []
+    return replace(node, sup=kept)
 
 
 def _is_label(node: Node, script: list[Node]) -> bool:

@@ -8,16 +8,17 @@ from functools import lru_cache
 from ...kernel.claims import Relation
 from ...kernel.terms import Term
 from ..plain import BadInput, show
-from .expressions import LANDAU, Scope, read_expression
+from .expressions import read_expression
 from .layout import read_nodes
-from .symbols import ACCENTS, FUNCTIONS, GREEK, RELATIONS
+from .scope import Scope
+from .symbols import ACCENTS, FUNCTIONS, GREEK, LANDAU, RELATIONS
 from .tokens import Place, tokenize
 
 SUM, SIGNED, PRODUCT, POWER, ATOM = range(5)
 _BINDING = {"add": SUM, "neg": SIGNED, "mul": PRODUCT}
 _RELATIONS = {op: command for command, op in RELATIONS.items()}
 _FUNCTIONS = {op: command for command, op in FUNCTIONS.items()}
-_ACCENTS = {mark: command for command, mark in ACCENTS.items() if mark != "scr"}
+_ACCENTS = {mark: command for command, mark in ACCENTS.items() if mark not in ("scr", "bf")}
 _RAISED = {"star": "*", "prime": r"\prime", "dagger": r"\dagger"}
 _COMMANDS = {letter: "\\" + name + " " for name, letter in GREEK.items()} | {"_": r"\_"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
@@ -103,7 +104,8 @@ def _name(name: str) -> str:
     head, *rest = name.split("_")
     # An upright word might be taken for a function, a label or prose.
     text, raised = _part(head).replace(r"\mathrm", r"\mathit"), ""
-    while rest and rest[0] in _ACCENTS:
+    capital = len(head) == 1 and head.isupper()  # these fonts have no other letters
+    while rest and rest[0] in _ACCENTS and (capital or rest[0] not in ("cal", "bb")):
         text = f"{_ACCENTS[rest.pop(0)]}{{{text}}}"
     while rest and rest[0] in _RAISED:
         raised += _RAISED[rest.pop(0)]

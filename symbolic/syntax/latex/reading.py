@@ -17,12 +17,12 @@ from ..fields import as_relations, averages, listed, read_claims
 from ..plain import CONSTANTS, MAX_LEVELS, BadInput, read_relations
 from .displays import listed_relations, read_display
 from .expander import Expander
-from .expressions import Scope
 from .fragments import Fragment
 from .layout import read_nodes
 from .names import Names, symbol
 from .nodes import Node, excerpt, items, too_deep
 from .relations import Facts, Link, read_facts, read_links
+from .scope import Scope
 from .symbols import LINKS, SYNONYMS
 from .tokens import is_command
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ...kernel.claims import Relation
 from ...kernel.terms import Term, call, number
 from ..plain import BadInput
-from .expressions import LANDAU, Scope, read_expression
+from .expressions import read_expression
 from .names import symbol
 from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, items, source, split, summands
-from .symbols import ALL_RELATIONS, LINKS, RELATIONS
+from .scope import Scope
+from .symbols import ALL_RELATIONS, LANDAU, LINKS, RELATIONS
 
 _SIGNED_SETS = {"+": ">=", r"\ge 0": ">=", "> 0": ">", "+ +": ">"}
 
@@ -73,6 +74,15 @@ def _rates(left: _Side, sign: str, right: _Side) -> list[Relation]:
     raise BadInput(f"`{sign}` beside `{right.landau or left.landau}(...)` is not a rate that can be read")
 
 
+def _is_checkable(sign: Node) -> bool:
+    """A script may be a tag such as (a). Any other makes it another relation."""
+    return (sign.text in LINKS or sign.text == r"\in") and all(node.opens("(") for node in sign.sub + sign.sup)
+
+
+def _defines(name: Term, value: Term) -> bool:
+    return name.op == "var" and name.name not in value.variables
+
+
 def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
     stretches, signs = split(nodes, lambda node: node.among(ALL_RELATIONS))
     if not signs:
@@ -80,7 +90,7 @@ def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
         raise BadInput(f"`{excerpt(nodes)}` is not a relation")
     if not all(stretches):
         raise BadInput(f"a side is missing in `{excerpt(nodes)}`")
-    if stranger := next((sign for sign in signs if sign.text not in LINKS | {r"\in"} or not sign.bare), None):
+    if stranger := next((sign for sign in signs if not _is_checkable(sign)), None):
         raise BadInput(f"`{excerpt([stranger])}` is not a relation that can be checked")
     if source(stretches[-1]) == r"\infty" and signs[-1].text == "<" and len(signs) > 1:
         del stretches[-1], signs[-1]
@@ -96,7 +106,8 @@ def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
             relations = [Relation(a, "<~", b)] * (sign.text == r"\asymp") + [Relation(b, "<~", a)]
         else:
             relations = [Relation(a, RELATIONS.get(sign.text, "=="), b)]
-        links += [Link(relation, sign.line, sign.text == r"\coloneqq") for relation in relations]
+        defines = sign.text == r"\coloneqq" and (_defines(a, b) or _defines(b, a))
+        links += [Link(relation, sign.line, defines) for relation in relations]
     return links
 
 

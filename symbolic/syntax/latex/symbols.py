@@ -20,7 +20,8 @@ _SPELLINGS = {
     ">": r"\gt",
     r"\lesssim": "≲",
     r"\gtrsim": "≳",
-    r"\coloneqq": r"\coloneq \eqqcolon \triangleq \doteq \equiv",
+    r"\coloneqq": r"\coloneq \eqqcolon \triangleq \doteq",
+    "=": r"\equiv",
     r"\implies": r"\Rightarrow \Longrightarrow",
     "-": "− –",
     r"\cdot": r"\times × · ⋅",
@@ -81,6 +82,7 @@ FUNCTIONS = {
     **{"\\" + name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     r"\arctan": "atan",
 }
+LANDAU = ("O", "o", "Omega", "Theta")
 EXTREMA = commands("min max")
 # These bind the letters in their subscript, over the rest of the product.
 BINDERS = EXTREMA | commands("sum prod sup inf lim limsup liminf int iint argmin argmax arg bigcup bigcap")

@@ -1,0 +1,85 @@
+"""What the symbols of one formula stand for: numbers, functions or fragments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from ...kernel.terms import Term, var
+from ..plain import BadInput
+from . import fragments
+from .fragments import Fragment
+from .names import Names, Symbol, symbol, unpowered
+from .nodes import Node, at, excerpt, source, summands, walk
+from .symbols import LANDAU
+
+
+class UndeclaredCall(BadInput):
+    """A letter stands before a bracket, and nothing says whether it is a function or a factor."""
+
+    function: str
+
+
+@dataclass
+class Scope:
+    """What is known of the symbols while one formula and its hypotheses are read."""
+
+    names: Names = field(default_factory=Names)
+    functions: set[str] = field(default_factory=set)  # declared; `f` covers `f_t` too
+    reals: set[str] = field(default_factory=set)  # declared
+    standing: Callable[[str, str], bool] = lambda kind, name: False  # whether a section declares a name
+    scalars: set[str] = field(default_factory=set)
+    factors: dict[str, BadInput] = field(default_factory=dict)  # taken for factors, which is wrong unless scalars
+    fragments: dict[str, Fragment] = field(default_factory=dict)
+    averages: dict[Term, list[Node]] = field(default_factory=dict)
+
+    def fragment(self, nodes: list[Node], nonnegative: bool | None = None, chance: bool = False) -> Term:
+        latex = source(nodes)
+        closed = chance or fragments.average(nodes[0], at(nodes, 1))
+        free = frozenset() if closed else frozenset(node.text.lstrip("\\") for node in walk(nodes))
+        sign = fragments.is_nonnegative(nodes) if nonnegative is None else nonnegative
+        name = self.names.of_fragment(latex)
+        self.fragments[name] = Fragment(latex, sign or chance, chance, free)
+        return var(name)
+
+    def is_call(self, node: Node, name: Symbol, identifier: str, bracket: Node) -> bool:
+        """Tell `f(x)` from `p(1-p)`."""
+        spellings = {identifier, "_".join([name.head, *name.marks])}
+        if spellings & self.functions or any(self.standing("function", name) for name in spellings):
+            return True
+        if identifier in self.reals or self.standing("real", identifier):
+            return fragments.has_separator(bracket.inside)
+        head, inside = excerpt([node]), excerpt(bracket.inside)
+        if name.head in LANDAU and not name.sub:
+            raise BadInput(
+                f"`{head}({inside})` cannot be read here. A rate is `f = O(g)`, `f \\le h + O(g)`, `f = \\Omega(g)` or "
+                f"`f = \\Theta(g)`, with its logarithms written out; a product is `{head} \\cdot ({inside})`"
+            )
+        if fragments.has_separator(bracket.inside) or node.kind == "word" and node.typed != r"\mathit":
+            return True
+        is_sum = len(summands(bracket.inside)) > 1
+        if bracket.spaced or bracket.opens(r"\{") or is_sum and source(list(name.power)).isdigit():
+            self.scalars.add(identifier)
+            return False
+        declared = excerpt([replace(unpowered(node), sub=[])])
+        error = UndeclaredCall(
+            f"`{head}({inside})` is ambiguous; write `{head} \\cdot ({inside})` for a product, or declare "
+            f"`real {excerpt([unpowered(node)])}` or `function {declared}`"
+        )
+        error.function = declared
+        # A factor has brackets only if it needs them.
+        lone = len(bracket.inside) == 1 and (symbol(bracket.inside[0]) or not bracket.inside[0].parts)
+        signed_or_quotient = any(part.is_sign("-", "/") or part.text == r"\frac" for part in bracket.inside)
+        if (
+            lone
+            or not (is_sum or signed_or_quotient or bracket.sup)
+            or not all(map(fragments.is_scalar, bracket.inside))
+        ):
+            raise error
+        self.factors.setdefault(identifier, error)
+        return False
+
+    def confirm_factors(self) -> None:
+        for name, error in self.factors.items():
+            if name not in self.scalars:
+                raise error
