@@ -124,7 +124,7 @@ def run_claim(pool: Pool, statement: Statement, timeout: float) -> Outcome:
 
 
 def decide_link(claim: Claim, timeout: float, hints: Hints) -> Deduction:
-    return Deduction(decide(claim, timeout, hints))
+    return Deduction(decide(claim, timeout, hints, mend=True))
 
 
 def closure(paper: Paper, ids: Iterable[str]) -> dict[str, list[str]]:

@@ -17,22 +17,38 @@ from .search.witness.refuter import Refuter, sides
 from .syntax.printing import show
 
 FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.4
+MENDING_SHARE, MOST_MENDING = 0.06, 0.6
 NO_HINTS = Hints()
 
 
-def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS) -> Result:
-    """The searches watch the clock themselves. Only a worker process can stop a library call that overruns it."""
+def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS, mend: bool = False) -> Result:
+    """The searches watch the clock themselves. Only a worker process can stop a library call that overruns it.
+
+    With `mend`, a little of the time is kept for proving variants of a claim that does not stand.
+    """
     started = monotonic()
+    mending = min(MOST_MENDING, timeout * MENDING_SHARE) if mend else 0
     try:
         if claim.constant:
             from .derive.constants import best_constant
 
             result = best_constant(claim, started + timeout, hints)
         else:
-            result = settle(claim, started + timeout, hints)
+            result = settle(claim, started + timeout - mending, hints)
     except Rejected as error:
         result = Result(claim, open_goal=str(error))
+    if mending and result.verdict not in ("proved", "vacuous"):
+        result = mended(result, mending)
     return replace(result, seconds=monotonic() - started)
+
+
+def mended(result: Result, seconds: float) -> Result:
+    from .search.mend import mends
+
+    try:
+        return replace(result, mends=mends(result, decide, seconds))
+    except Exception as error:  # A fault on some variant must not cost the claim its verdict.
+        return replace(result, warnings=(*result.warnings, f"the search for a mend failed: {error!r}"))
 
 
 def settle(claim: Claim, deadline: float, hints: Hints) -> Result:

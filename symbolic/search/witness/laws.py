@@ -39,16 +39,24 @@ class Laws:
         given += [Relation(prob, "<", UNIT) for prob in free]
         means = {old.left: old.right for old in claim.given if old.op == "==" and old.left.op == "E"}
         for hypothesis in claim.given:
-            given += self._instances(Relation(_centred(hypothesis.left, means), hypothesis.op, hypothesis.right))
+            given += self.instances(Relation(_centred(hypothesis.left, means), hypothesis.op, hypothesis.right))
         integers = [atom[name].name for atom in self._atoms for name in claim.integers & atom.keys()]
-        self.claim = Claim(self._instances(claim.goal)[0], tuple(given), claim.integers.union(integers))
+        self.claim = Claim(self.instances(claim.goal)[0], tuple(given), claim.integers.union(integers))
 
-    def _instances(self, relation: Relation) -> list[Relation]:
+    def instances(self, relation: Relation) -> list[Relation]:
         """The relation at each atom, or just once if it speaks only of averages."""
         left, right = (averaged(side, self._atoms, self._probs) for side in (relation.left, relation.right))
         relation = Relation(left, relation.op, right)
         bare = relation.variables & self._atoms[0].keys()
         return [relation.substitute(atom) for atom in self._atoms] if bare else [relation]
+
+    def point(self, witness: Witness) -> dict[str, Term]:
+        """The inverse of `witness`, and empty if the law has another number of atoms."""
+        if len(witness.atoms) != len(self._atoms):
+            return {}
+        pairs = zip(self._atoms, witness.atoms, strict=True)
+        values = {ours[name].name: theirs[name] for ours, theirs in pairs for name in ours}
+        return {**witness.values, **values, **dict(zip(self.weights, witness.probs, strict=False))}
 
     def witness(self, values: Mapping[str, Term]) -> Witness:
         shares: dict[tuple[Term, ...], Term] = {}

@@ -158,7 +158,9 @@ def solve(rows: Sequence[Row]) -> Generator[None, None, Row | None]:
     def height(line: int) -> tuple[fmpq, fmpq]:
         return table[line, count], table[line, count + 1]
 
-    while (short := next((line for line in range(count, len(lines)) if height(line) < (fmpq(), fmpq())), None)) is not None:
+    while (
+        short := next((line for line in range(count, len(lines)) if height(line) < (fmpq(), fmpq())), None)
+    ) is not None:
         slopes = [table[short, column] for column in range(count + 2)]
         helpful = [at for at in range(count) if slopes[at] > 0 or (slopes[at] < 0 and at_zero[at] < count)]
         if not helpful:
