@@ -1,0 +1,142 @@
+"""Bounds one monomial by another. A sum is about its largest term, so the search splits on which term that is.
+
+It splits only where it must: the linear programme either proves the bound, or gives a point at which the ratio is
+huge, and the clause that this point breaks most is the next to be split.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import exp, inf
+from typing import NamedTuple
+
+from flint import fmpq
+
+from ...kernel.algebra import ONE, Expr, Rational
+from ...kernel.signs import NEG, NONNEG, NONPOS, POS, Fact
+from ..plans import Plan, cases
+from ..samples import as_float
+from .facts import Clause, Known, after, ancestry, derived, sum_of
+from .logarithms import FAR_SMALLER, Logarithm, cut, excess_of
+from .programme import TOLERANCE
+from .regime import Regime
+from .rounding import above
+
+UNBOUNDED = 400.0  # the logarithm of a ratio that no constant will cover
+MOST_REGIMES, MOST_DEPTH = 600, 40
+
+
+class Argument(NamedTuple):
+    """A plan for any constant from `constant` on, and the facts that it rests on."""
+
+    constant: float
+    uses: frozenset[Known]
+    plan: Callable[[Rational], Plan | None]
+
+
+def leaf(constant: float, knowns: Sequence[Known], plan: Callable[[Rational], Plan | None]) -> Argument:
+    return Argument(constant, frozenset(ancestry(knowns)), lambda c: after(knowns, plan(c)))
+
+
+def either(e: Expr, signs: tuple[int, int], first: Argument, second: Argument) -> Argument:
+    def plan(c: Rational) -> Plan:
+        plans = {-2: first.plan(c), -1: second.plan(c)}
+        return Plan("cases", cases(e, *signs).arguments, {i: plan for i, plan in plans.items() if plan})
+
+    return Argument(max(first.constant, second.constant), first.uses | second.uses, plan)
+
+
+class Comparison:
+    """The search for left <= C * right. It may assume that the left side exceeds `threshold` times the right."""
+
+    def __init__(
+        self, left: Expr, right: Expr, logs: Sequence[Logarithm], threshold: Rational, check_time: Callable[[], None]
+    ) -> None:
+        self.left, self.right, self.logs, self.threshold, self.check_time = left, right, logs, threshold, check_time
+        self.failing = derived(right * threshold, left, (), None)
+        self.budget = MOST_REGIMES
+
+    def argue(self, regime: Regime) -> Argument | None:
+        positive = Known(Fact(self.left, POS))
+        known = dict.fromkeys(self.left.variables, positive) | regime.positive
+        found = self.search(Regime(known, regime.bounds, regime.clauses), 0)
+        if found and self.failing.known in found.uses:
+            gap = self.right * self.threshold - self.left
+            holds = leaf(as_float(self.threshold), [], lambda _: sum_of(gap))
+            found = either(gap, (NONNEG, NEG), holds, found)
+        if found and positive in found.uses:
+            found = either(self.left, (POS, NONPOS), found, leaf(0, [], lambda _: sum_of(-self.left)))
+        return found
+
+    def search(self, regime: Regime, depth: int) -> Argument | None:
+        self.check_time()
+        self.budget -= 1
+        if self.budget < 0 or depth > MOST_DEPTH:
+            return None
+        for bound in regime.active:
+            if not bound.large.terms:
+                return leaf(0, [*regime.why_positive(bound.small), bound.known], lambda _: None)
+        comparable = regime.is_positive(self.right)
+        ratio = self.left / self.right if comparable else ONE
+        optimum = regime.maximum(ratio, [(ratio, UNBOUNDED)])
+        if optimum is None:
+            return None
+        if optimum.value == -inf:
+            return contradiction(regime)
+        if comparable and optimum.value < UNBOUNDED - 1:
+            product = regime.product(optimum, self.left, self.right)
+            return leaf(exp(optimum.value), product.parents, lambda c: product.showing(self.left, self.right * c))
+        point = {name: optimum.point.get(name, 0.0) for name in regime.positive}
+        broken = max(regime.clauses, key=lambda clause: urgency(clause, excess_of(clause, point)), default=None)
+        excess = excess_of(broken, point) if broken else 0
+        if excess < FAR_SMALLER and self.logs:
+            pressed = regime.adding(self.failing)
+            if clause := cut(regime, pressed, self.logs, point):
+                return self.search(regime.adding(clause), depth + 1)
+        return self.split(regime, broken, depth) if broken and excess > TOLERANCE else None
+
+    def split(self, regime: Regime, clause: Clause, depth: int) -> Argument | None:
+        weights = [fmpq(1)] * len(clause.options) if clause.last else shares(regime, clause)
+        options = [(small * weight, large) for (small, large), weight in zip(clause.options, weights, strict=True)]
+        gaps = [large - small for small, large in options]
+        last = clause.last or sum_of(
+            sum((large for _, large in options), -clause.options[0][0]), *(-g for g in gaps[:-1])
+        )
+        bounds = [derived(*option, (), None) for option in options[:-1]] + [derived(*options[-1], [clause.known], last)]
+        arguments = []
+        for bound in bounds:
+            found = self.search(regime.adding(bound, without=clause), depth + 1)
+            if not found or bound.known not in found.uses:
+                return found
+            arguments.append(found)
+        whole = arguments.pop()
+        for gap, argument in reversed(list(zip(gaps, arguments, strict=False))):
+            whole = either(gap, (NONNEG, NEG), argument, whole)
+        return whole
+
+
+def urgency(clause: Clause, excess: float) -> float:
+    return excess / len(clause.options) if excess < FAR_SMALLER else FAR_SMALLER + excess / len(clause.options)
+
+
+def contradiction(regime: Regime) -> Argument | None:
+    optimum = regime.maximum()
+    if not optimum or optimum.value > -inf:
+        return None
+    product = regime.product(optimum)
+    return leaf(0, product.parents, lambda _: product.absurd())
+
+
+def shares(regime: Regime, clause: Clause) -> list[Rational]:
+    """Weights that add up to 1. A term that never reaches a share of the small side gets just that, and so no case."""
+    left, weights = fmpq(1), {}
+    reach = {}
+    for i, (small, large) in enumerate(clause.options):
+        optimum = regime.maximum(large / small) if regime.is_positive(large) else None
+        if optimum and optimum.value < 0:
+            reach[i] = exp(max(optimum.value, -5))
+    for i in sorted(reach, key=reach.__getitem__)[: len(clause.options) - 1]:
+        share = above(reach[i] + min(reach[i], as_float(left) - reach[i]) / 20, 3) if reach[i] < as_float(left) else 1
+        if share < left:
+            weights[i], left = share, left - share
+    return [weights.get(i, left / (len(clause.options) - len(weights))) for i in range(len(clause.options))]
