@@ -130,7 +130,8 @@ def _of_statement(paper: Paper, statement: Statement, findings: Findings, outcom
         if index in refutations:
             return refutations[index]
         if broken:
-            return Link("gap", result, assumes, "; ".join(broken))
+            rest = result if result.verdict == "proved" else Result(result.claim, seconds=result.seconds)
+            return Link("gap", rest, assumes, "; ".join(broken))
         if doubts and verdict not in FALLEN:
             return Link("unknown", result, assumes, "; ".join(filter(None, [cause * (verdict == "unknown"), *doubts])))
         if refutations and verdict == "tested":

@@ -102,6 +102,20 @@ def test_checking_nothing_is_no_success():
     assert lemmacheck("check", "a.jsonl")[0] == 2
 
 
+def test_a_document_gives_lines_for_an_editor():
+    Path("a.tex").write_text(
+        "% lemmacheck: given x \\ge 0\n\\begin{equation}\\label{a} x^2 \\le x \\end{equation}\n"
+        "% lemmacheck: given y \\ge 0; uses a\n\\begin{equation}\\label{b} y \\le 2y \\end{equation}\n"
+    )
+    lines = python("-m", "lemmacheck", "check", "a.tex").stdout.splitlines()
+    assert lines[0].startswith("a.tex:2: refuted: a: ")
+    assert lines[-4:-1] == [
+        "a.tex:4: gap: b: y <= 2*y given y >= 0",
+        "  it rests on a, which is refuted",
+        "not passing: a, b",
+    ]
+
+
 def test_a_spec_in_part():
     Path("mine.py").write_text(SPEC)
     code, rows, _ = lemmacheck("check", "mine.py", "--only", "known", "--only", "book")
