@@ -17,7 +17,9 @@ from lemmacheck.spec.statement import Section
 from . import content
 from .document import Block, Inline, Paragraph, Reference, listing, prose, slugs
 
-RESULT = re.compile(r"(theorem|thm|proposition|prop|corollary|cor|lemma|lem)(?![a-z])", re.IGNORECASE)
+RESULT = re.compile(
+    r"(theorem|thm|proposition|prop|corollary|cor|lemma|lem)(?![a-z])(\W?[a-z]?[\d.]+$)?", re.IGNORECASE
+)
 
 
 @dataclass
@@ -95,7 +97,7 @@ class Report:
     @property
     def errata(self) -> list[Entry]:
         """The statements that do not stand, whether or not the spec expects it. Theorems come before steps."""
-        return sorted((entry for entry in self if entry.fallen), key=lambda entry: not RESULT.match(entry.id))
+        return sorted((entry for entry in self if entry.fallen), key=_prominence)
 
     @property
     def undecided(self) -> list[Entry]:
@@ -105,6 +107,12 @@ class Report:
     def sections(self) -> list[tuple[Section, list[Entry]]]:
         groups = groupby(self, lambda entry: entry.outcome.statement.section)
         return [(section or Section("Statements"), list(entries)) for section, entries in groups]
+
+
+def _prominence(entry: Entry) -> int:
+    """`theorem-3.1`, then `thm:main` or `lemma-2-tails`, then the rest."""
+    result = RESULT.match(entry.id)
+    return 2 if not result else 0 if result[2] else 1
 
 
 def arrange(outcomes: Sequence[Outcome]) -> list[Report]:

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 MOST_COLUMNS, MOST_STATEMENTS = 6, 36  # in one panel
-LONGEST_LABEL = 30
+LONGEST_LABEL = 34
 # In pixels.
 LETTER, PADDING, HEIGHT, ROW_GAP, LANE, COLUMN_GAP, MARGIN = 6.7, 16, 34, 8, 2, 46, 4
 
@@ -126,7 +126,7 @@ def _draw(steps: Steps, own: Container[str]) -> Panel:
     sizes = {slot: HEIGHT if column_of[slot.id] == slot.column else LANE for column in columns for slot in column}
     y = _heights(columns, sizes, list(dict.fromkeys(hop for route in routes.values() for hop in pairwise(route))))
 
-    labels = {id: id if len(id) <= LONGEST_LABEL else f"{id[:12]}…{id[13 - LONGEST_LABEL :]}" for id in steps}
+    labels = {id: id if len(id) <= LONGEST_LABEL else f"{id[: LONGEST_LABEL - 13]}…{id[-12:]}" for id in steps}
     widths = [
         round(PADDING + LETTER * max(10, *(_length(labels[slot.id]) * (sizes[slot] == HEIGHT) for slot in column)))
         for column in columns

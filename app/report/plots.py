@@ -23,6 +23,7 @@ DASHES = ("--", "-.", ":")
 MOST_MARKERS = 16  # a curve with more points is drawn as a line alone
 STYLE = {
     "axes.edgecolor": "#888888",
+    "axes.formatter.limits": (-4, 7),
     "axes.grid": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -57,7 +58,8 @@ def _figure(plot: Plot) -> Figure:
     axes = figure.add_subplot()
     markers, dashes = cycle(MARKERS), cycle(DASHES)
     for curve, colour in zip(plot.curves, cycle(COLOURS)):
-        x, y = (np.fromiter(values, float) for values in (curve.x, curve.y))
+        x = np.fromiter(curve.x, float)
+        y = np.broadcast_to(np.asarray(curve.y, float), x.shape)  # a bound may not depend on x
         marked = len(x) == 1 or len(x) <= MOST_MARKERS and not curve.dashed
         line = next(dashes) if curve.dashed else "-"
         axes.plot(x, y, color=colour, linestyle=line, marker=next(markers) if marked else "", fillstyle="none")

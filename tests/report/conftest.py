@@ -38,7 +38,7 @@ def small_paper():
 
     @paper.plot("theorem-1")
     def regret():
-        curves = [Curve("measured", [1, 10, 100], [0.3, 3, 33]), Curve("bound", [1, 100], [1, 100], dashed=True)]
+        curves = [Curve("measured", [1, 10, 100], [0.3, 3, 33]), Curve("bound", [1, 100], 50, dashed=True)]
         return Plot("Regret", "rounds", "regret", curves, log_x=True, log_y=True, caption="Linear in `T`.")
 
     return paper
