@@ -161,6 +161,10 @@ class _Document:
                     entry.source = text
                 elif keyword in ("lemma", "split"):
                     entry.hints.setdefault(keyword, []).extend(reader.hypotheses(text).relations)
+                elif keyword == "links" and reader.links:
+                    if not re.fullmatch(r"[0-9]{1,6}(\s*,\s*[0-9]{1,6})*", text):
+                        raise BadInput("`links` takes numbers, as in `links 2, 3`")
+                    reader.keep_links({int(number) for number in text.split(",")})
                 elif keyword == "uses":
                     entry.uses += [(used, place) for used in _uses(text, reader)]
         self.name(entry)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import NamedTuple
 
-from lemmacheck.symbolic.kernel.terms import Term, var
-from lemmacheck.symbolic.syntax.latex import Reading, to_latex
+from lemmacheck.symbolic.kernel.claims import Claim
+from lemmacheck.symbolic.kernel.terms import Term
+from lemmacheck.symbolic.syntax.latex import Reading
 from lemmacheck.symbolic.syntax.latex.expander import Expander
 from lemmacheck.symbolic.syntax.latex.reading import Reader
 from lemmacheck.symbolic.syntax.latex.scope import UndeclaredCall
@@ -18,7 +19,7 @@ from .document_scanner import Formula
 _MOST_FUNCTIONS = 12
 _MOST_LISTED = 200
 _HEADINGS = {
-    True: "These could be checked as they are. The hypotheses are a guess:",
+    True: "These could be checked. The hypotheses are a guess, so add those that the text states:",
     False: "These also need `given` or `uses` to tie their quantities together:",
 }
 
@@ -26,18 +27,35 @@ _HEADINGS = {
 class Suggestion(NamedTuple):
     reading: Reading
     functions: list[str]
+    spellings: dict[str, str]
+
+    @property
+    def free_links(self) -> dict[int, Claim]:
+        """The links, by number, that could hold with nothing known of their fragments and named quantities."""
+        links = {}
+        for number, claim in enumerate(self.reading.claims, 1):
+            left, right = claim.goal.left, claim.goal.right
+            if (left.variables ^ right.variables).isdisjoint({*self.reading.fragments, left.name, right.name}):
+                links[number] = claim
+        return links
+
+    @property
+    def claims(self) -> list[Claim]:
+        return list(self.free_links.values()) or self.reading.claims
 
     @property
     def comment(self) -> str:
         """The hypotheses are a guess: the signs that the formula's logarithms, roots and quotients ask for."""
-        claims = self.reading.claims
+        claims, names = self.claims, self.spellings
         sides = [side for claim in claims for side in (claim.goal.left, claim.goal.right)]
         signs = dict(sorted(pair for side in sides for term in side.subterms() for pair in _needed_signs(term)))
-        known = {name for claim in claims for hypothesis in claim.given for name in hypothesis.variables}
-        known |= self.reading.fragments.keys()
-        given = [f"{to_latex(var(name))} {_SIGNS[strict]} 0" for name, strict in signs.items() if name not in known]
-        random = sorted({name for claim in claims for name in claim.random} - self.reading.fragments.keys())
-        clauses = {"function": self.functions, "random": [to_latex(var(name)) for name in random], "given": given}
+        unknown = names.keys() - {name for claim in claims for known in claim.given for name in known.variables}
+        clauses = {
+            "links": list(map(str, self.free_links)) if len(claims) < len(self.reading.claims) else [],
+            "function": self.functions,
+            "random": [names[name] for name in sorted(names.keys() & {x for claim in claims for x in claim.random})],
+            "given": [f"{names[name]} {_SIGNS[strict]} 0" for name, strict in signs.items() if name in unknown],
+        }
         text = "; ".join(f"{keyword} {', '.join(parts)}" for keyword, parts in clauses.items() if parts)
         return f"% lemmacheck: {text}".rstrip()
 
@@ -62,20 +80,11 @@ def suggest(formula: Formula) -> Suggestion:
         try:
             reader.scope.functions.update(name for function in functions for name in reader.names(function))
             reader.formula(formula.tokens)
-            return Suggestion(reader.finish(), functions)
+            return Suggestion(reader.finish(), functions, reader.scope.spellings)
         except UndeclaredCall as error:
             if len(functions) >= _MOST_FUNCTIONS:
                 raise
             functions.append(error.function)
-
-
-def _stands_alone(reading: Reading) -> bool:
-    """Whether some link could hold with nothing known of its fragments and named quantities."""
-    for goal in (claim.goal for claim in reading.claims):
-        one_sided = goal.left.variables ^ goal.right.variables
-        if one_sided.isdisjoint({*reading.fragments, goal.left.name, goal.right.name}):
-            return True
-    return False
 
 
 def advice(file: str, formulas: list[Formula]) -> str:
@@ -89,11 +98,11 @@ def advice(file: str, formulas: list[Formula]) -> str:
             suggestion = suggest(formula)
         except BadInput:
             continue
-        goals = [claim.goal for claim in suggestion.reading.claims]
+        goals = [claim.goal for claim in suggestion.claims]
         if len(goals) > 1 or goals[0].op != "==" or goals[0].left.op != "var":  # else it is a definition
             reading = shorten(", ".join(map(show, goals)), 160, placeholder=" ...")
             entry = f"{formula.place}: {reading}\n    {suggestion.comment}"
-            lists[_HEADINGS[_stands_alone(suggestion.reading)]].append(entry)
+            lists[_HEADINGS[bool(suggestion.free_links)]].append(entry)
     entries = [line for heading, listed in lists.items() if listed for line in (heading, *listed)]
     opening = f"{file}: no formula is marked, so nothing was checked. "
     if not entries:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lemmacheck.symbolic.syntax.latex.tokens import Comment, Place
 
 DECLARATIONS = ("given", "integer", "random", "real", "function")
-KEYWORDS = (*DECLARATIONS, "uses", "label", "cited", "lemma", "split", "minimize", "maximize")
-_SPELLINGS = {"integers": "integer", "reals": "real", "functions": "function"}
+KEYWORDS = (*DECLARATIONS, "uses", "links", "label", "cited", "lemma", "split", "minimize", "maximize")
+_SPELLINGS = {"link": "links", "integers": "integer", "reals": "real", "functions": "function"}
 _OPENING = re.compile(r"%*\s*(?P<word>[lL][a-zA-Z]{3,12}(?:[-_ ]?[cC][a-zA-Z]{2,6})?)\s*(?P<colon>[:;=]?)(?P<rest>.*)")
 _KEYWORD_FIRST = re.compile(rf"\s*($|({'|'.join(KEYWORDS)}|standing)\b)")
 

@@ -72,12 +72,12 @@ def _formula(source: Expander, opener: str) -> Formula:
     doubled = opener == "$" and source.directly("$")
     formula = Formula(source.place, opener in _INLINE and not doubled, [opener])
     source.in_math, depth = True, 0
-    while (token := source.next()) != _CLOSERS[opener] or depth:
+    while (token := source.next()) != _CLOSERS[opener] or depth > 0 and opener in _INLINE:
         depth += (token == "{") - (token == "}")
         if formula.inline and (depth < 0 or token == PARAGRAPH):
             break  # a dollar sign that some package uses for its own ends
-        if not token or depth < 0 or token == r"\end{document}":
-            raise formula.place.error(f"{opener * (1 + doubled)}, or a brace in that formula, is never closed")
+        if not token or token == r"\end{document}":
+            raise formula.place.error(f"{opener * (1 + doubled)} is never closed")
         if isinstance(token, Comment) and (directive := read_directive(token)):
             formula.directives.append(directive)
         elif token == r"\label":

@@ -124,6 +124,7 @@ def test_standing_hypotheses_hold_to_the_end_of_their_section():
         "% \\input{nowhere}",
         "% lemmacheck found nothing wrong here",
         "% Lemma: check this",
+        "\\[ x^{2 < 1 \\] \\[ x} < 1 \\]",
     ],
 )
 def test_what_is_commented_out_is_skipped(hidden):
@@ -163,10 +164,11 @@ def test_included_files_and_styles():
         ("% lemmacheck: standing uses a\n$x < 1$", "paper.tex:1: `standing` is followed by"),
         ("% lemmacheck: given x > 0\nFor $x > 0$, \\[ x^2 > 0 \\]", "paper.tex:2: the marked formula only repeats"),
         ("% lemmacheck: cited Jensen\n$x < 1$", "so nothing was checked"),
+        ("% lemmacheck: links 0, 3\n$0 < x < 1$", "paper.tex:1: the formula has links 1 to 2"),
         (MARK + "No formula.", "paper.tex:1: no formula follows"),
         (MARK + "\\section{Next} $x < 1$", "paper.tex:1: no formula follows"),
         (MARK + "\n\\[ 1/2n < 1 \\]\n" + MARK + "$\\foo < 1$", "(1/2) n`\npaper.tex:5: \\foo is not a command"),
-        (MARK + "\\[ x < 1", "paper.tex:2: \\[, or a brace in that formula, is never closed"),
+        (MARK + "\\[ x < 1", "paper.tex:2: \\[ is never closed"),
         (2 * (MARK + "\\[ x < 1 \\label{a} \\]\n"), "paper.tex:4: the label a is used twice, first at paper.tex:2"),
         ("\\[x<1\\label{eq:one}\\]\n% lemmacheck: uses eq:on\n$x < 2$", "paper.tex:2: no formula has the label eq:on"),
         ("% lemmacheck: uses a\n\\[ x < 1 \\label{a} \\]", "paper.tex:2: a cycle: a uses a"),
@@ -213,6 +215,13 @@ def test_a_paper_without_directives_gets_comments_that_work():
     ]
     assert len(claims("\n".join([lines[3], displays[0], lines[6], displays[1]]))) == 2
     assert "None of its 1 displays" in refusal(displays[3])
+
+
+def test_a_suggestion_keeps_the_spelling_and_picks_the_links_that_can_hold():
+    display = r"\[ \|v\| \le \log x_{m_i} \le x_{m_i} - 1 \]"
+    comment = refusal(display).splitlines()[-1]
+    assert comment.strip() == "% lemmacheck: links 2; given x_{m_i} > 0"
+    assert claims(comment + "\n" + display) == ["log(x_m_i) <= x_m_i - 1 given x_m_i > 0"]
 
 
 def test_uses_passes_on_hypotheses_and_assumptions():

@@ -18,7 +18,9 @@ from .tokens import MAX_DOCUMENT_BYTES, Place, is_command, read_source
 
 SECTIONS = (r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection")
 # Styles redefine these for their looks, not their meaning.
-_FIXED = SIZES | {"\\\\", *SECTIONS, *DEFINERS} | commands("begin end label tag ref eqref input include csname")
+_FIXED = (
+    SIZES | {"\\\\", *SECTIONS, *DEFINERS} | commands("begin end label tag ref eqref input include csname underbrace")
+)
 # Files of the TeX distribution that papers \input.
 _STANDARD_FILES = frozenset(("glyphtounicode", "xy", "xypic", "epsf", "pdfcolor", "insbox"))
 # Each file counts as at least this much, which bounds the number of files.
@@ -27,6 +29,7 @@ _COMPARISON = re.compile(r"\s*(-?\d{1,9})\s*([<=>])\s*(-?\d{1,9})(\s.*)?", re.DO
 _COMPARE = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _EITHER = Macro((r"\ifundecided", "#2", r"\else", "#3", r"\fi"), 3)
 _PRELUDE = {
+    r"\mathchoice": Macro(("{", "#1", "}"), 4),
     r"\AtBeginDocument": Macro(("#1",), 1),
     **dict.fromkeys(commands("ifthenelse iftoggle ifbool ifdef ifundef IfFileExists @ifundefined"), _EITHER),
 }

@@ -259,6 +259,8 @@ class _Product:
         power = list(name.power)
         constant = name.plain and name.head in CONSTANTS
         identifier = name.head if constant else self.scope.names.of_symbol(name)
+        if identifier not in self.scope.spellings:
+            self.scope.spellings[identifier] = source([unpowered(node)])
         if self.next.opens(*GROUPING) and not (identifier == "e" and power):
             if self.scope.is_call(node, name, identifier, self.next):
                 return self.applied(node)

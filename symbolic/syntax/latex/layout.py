@@ -14,7 +14,7 @@ from .symbols import ALL_RELATIONS, BRACKETS, GREEK, SYNONYMS
 from .tokens import Break, is_command
 
 _CLOSERS = frozenset(("}", "", *BRACKETS.values()))
-_OPERATOR_NAMES = frozenset((*symbols.FUNCTIONS, *symbols.BINDERS, *symbols.OTHER_FUNCTIONS, r"\ln"))
+_OPERATOR_NAMES = frozenset((*symbols.FUNCTIONS, *symbols.BINDERS, r"\ln"))
 _TWO_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": r"\coloneqq", "=:": r"\coloneqq", r"\not=": r"\ne"}
 _DIRECTED_BARS = {"|": "vert", r"\|": "Vert"}
 _MATH_SHIFTS = frozenset(("$", r"\(", r"\)", r"\[", r"\]"))

@@ -173,6 +173,14 @@ class Reader:
             self.declared.random |= claim.random & kept
         self.caveats += reading.caveats
 
+    def keep_links(self, numbers: set[int]) -> None:
+        """Claim only these links, counted from 1. Definitions are not counted, and stay."""
+        claimed = [i for i, (link, _) in enumerate(self.links) if not link.defines]
+        if not numbers <= set(range(1, len(claimed) + 1)):
+            raise BadInput(f"the formula has links 1 to {len(claimed)}")
+        kept = {claimed[number - 1] for number in numbers}
+        self.links = [pair for i, pair in enumerate(self.links) if i in kept or pair[0].defines]
+
     def only_defines(self) -> bool:
         return all(link.defines for link, _ in self.links)
 

@@ -9,6 +9,7 @@ from ...kernel.claims import Relation
 from ...kernel.terms import Term, call, number
 from ..plain import BadInput
 from .expressions import read_expression
+from .fragments import has_separator
 from .names import symbol
 from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, items, source, split, summands
 from .scope import Scope
@@ -42,7 +43,9 @@ class _Side(NamedTuple):
 def _landau(nodes: list[Node]) -> str:
     """The O of `O(...)`, if that is all there is."""
     name = symbol(nodes[0]) if len(nodes) == 2 and nodes[1].opens(*GROUPING) and nodes[1].bare else None
-    return name.head if name and name.head in LANDAU and nodes[0].bare and set(name.marks) <= {"cal", "scr"} else ""
+    if not name or name.head not in LANDAU or not nodes[0].bare or has_separator(nodes[1].inside):
+        return ""
+    return name.head if set(name.marks) <= {"cal", "scr"} else ""
 
 
 def _side(nodes: list[Node], scope: Scope) -> _Side:

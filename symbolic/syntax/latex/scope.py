@@ -30,12 +30,14 @@ class Scope:
     standing: Callable[[str, str], bool] = lambda kind, name: False  # whether a section declares a name
     scalars: set[str] = field(default_factory=set)
     factors: dict[str, BadInput] = field(default_factory=dict)  # taken for factors, which is wrong unless scalars
+    spellings: dict[str, str] = field(default_factory=dict)  # the LaTeX of each variable
     fragments: dict[str, Fragment] = field(default_factory=dict)
     averages: dict[Term, list[Node]] = field(default_factory=dict)
 
     def fragment(self, nodes: list[Node], nonnegative: bool | None = None, chance: bool = False) -> Term:
         latex = source(nodes)
-        closed = chance or fragments.average(nodes[0], at(nodes, 1))
+        conditional = any(node.is_sign("|", r"\mid") for node in walk(nodes))
+        closed = not conditional and (chance or fragments.average(nodes[0], at(nodes, 1)))
         free = frozenset() if closed else frozenset(node.text.lstrip("\\") for node in walk(nodes))
         sign = fragments.is_nonnegative(nodes) if nonnegative is None else nonnegative
         name = self.names.of_fragment(latex)
@@ -50,7 +52,7 @@ class Scope:
         if identifier in self.reals or self.standing("real", identifier):
             return fragments.has_separator(bracket.inside)
         head, inside = excerpt([node]), excerpt(bracket.inside)
-        if name.head in LANDAU and not name.sub:
+        if name.head in LANDAU and not name.sub and not fragments.has_separator(bracket.inside):
             raise BadInput(
                 f"`{head}({inside})` cannot be read here. A rate is `f = O(g)`, `f \\le h + O(g)`, `f = \\Omega(g)` or "
                 f"`f = \\Theta(g)`, with its logarithms written out; a product is `{head} \\cdot ({inside})`"
@@ -63,7 +65,8 @@ class Scope:
             return False
         declared = excerpt([replace(unpowered(node), sub=[])])
         error = UndeclaredCall(
-            f"`{head}({inside})` is ambiguous; write `{head} \\cdot ({inside})` for a product, or declare "
+            f"`{head}({inside})` is ambiguous; write `{head} \\cdot ({inside})` or "
+            f"`\\operatorname{{{name.head}}}({inside})`, or in a directive declare "
             f"`real {excerpt([unpowered(node)])}` or `function {declared}`"
         )
         error.function = declared
