@@ -17,7 +17,7 @@ from .search.witness.refuter import Refuter, sides
 from .syntax.printing import show
 
 FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.4
-MENDING_SHARE, MOST_MENDING = 0.06, 0.6
+MENDING_SHARE, MOST_MENDING = 0.05, 1.0
 NO_HINTS = Hints()
 
 
@@ -38,7 +38,7 @@ def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS, mend: boo
     except Rejected as error:
         result = Result(claim, open_goal=str(error))
     if mending and result.verdict not in ("proved", "vacuous"):
-        result = mended(result, mending)
+        result = mended(result, min(MOST_MENDING, started + timeout - monotonic()))
     return replace(result, seconds=monotonic() - started)
 
 

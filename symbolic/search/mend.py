@@ -37,7 +37,7 @@ def mends(result: Result, decide: Callable[[Claim, float], Result], seconds: flo
     """Proved variants of the result's claim, each with a point of its domain. `decide` takes a claim and a timeout."""
     claim, deadline = result.claim, monotonic() + seconds
     terms = [side for relation in (claim.goal, *claim.given) for side in (relation.left, relation.right)]
-    if result.verdict in ("proved", "vacuous") or claim.constant:
+    if result.verdict in ("proved", "vacuous") or claim.constant or seconds <= 0:
         return ()
     if not 0 < len(claim.variables) <= MOST_VARIABLES or sum(map(size, terms)) > LONGEST:
         return ()
@@ -54,7 +54,7 @@ def mends(result: Result, decide: Callable[[Claim, float], Result], seconds: flo
         if extra is None:
             break
         tried.add(extra)
-        result = decide(_narrowed(claim, extra), min(seconds / 3, max(deadline - monotonic(), 0)))
+        result = decide(_narrowed(claim, extra), min(seconds / 2, max(deadline - monotonic(), 0)))
         if result.judgement and result.verdict == "proved" and result.judgement.certificate.witness:
             found.append(result)
     return tuple(found)

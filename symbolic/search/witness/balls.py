@@ -33,6 +33,11 @@ def fraction(value: arb) -> Fraction:
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
+def is_moderate(value: arb) -> bool:
+    """Whether its midpoint is short enough to write out."""
+    return value.is_finite() and (value.mid().is_zero() or 1e-300 < abs(value.mid()) < 1e300)
+
+
 def vanishes(value: arb) -> bool:
     return value.contains(ZERO) and value.rad() < TINY
 

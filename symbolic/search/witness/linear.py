@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from ...kernel.claims import ABSURD, Claim, Relation
 from ...kernel.terms import Term, total, var
-from .balls import Undefined, fraction, value_of
+from .balls import Undefined, fraction, is_moderate, value_of
 from .chart import Atlas
 from .numerals import written
 from .points import Finds, Hunt
@@ -73,7 +73,7 @@ class LinearHunt:
         for picks in chain(islice(hunt.simple(chart), 12), hunt.batch(chart, 0)):
             place = chart.locate(picks, loose=True)
             values = [place.values[axis.name] for axis in chart.axes]
-            if place.excess is None and all(abs(value) < 1e100 for value in values):
+            if place.excess is None and all(map(is_moderate, values)):
                 exact = (written(fraction(value).limit_denominator(10**40)) for value in values)
                 yield chart.with_solved(dict(zip(place.values, exact, strict=False)))
 
@@ -89,7 +89,7 @@ class LinearHunt:
         def number(row: Row, term: Term) -> Fraction:
             exact = rational(term)
             if exact is None and (exact := rational(tidy(term.substitute(fixed)))) is None:
-                if not abs(value := value_of(term.substitute(fixed))) < 1e300 or 0 < abs(value) < 1e-300:
+                if not is_moderate(value := value_of(term.substitute(fixed))):
                     raise Undefined
                 row[EPSILON], exact = Fraction(-1), fraction(value)  # Leave room for the rounding.
             return exact

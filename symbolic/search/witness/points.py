@@ -13,7 +13,7 @@ from flint import arb, ctx
 
 from ...kernel.claims import Claim, Relation
 from ...kernel.terms import Term, call, number, var
-from .balls import INFINITY, ZERO
+from .balls import INFINITY, ZERO, is_moderate
 from .chart import HIGH, LOW, Atlas, Axis, Chart, Pick, Place
 from .faces import faces
 from .landscape import Landscape, Outcome, Sample, scales
@@ -85,6 +85,8 @@ class Hunt:
 
     def _offer(self, landscape: Landscape, sample: Sample) -> Finds:
         """Yield exact values if the sample is a failure, and stays one under a closer look."""
+        if sample.outcome is Outcome.TIE and not all(map(is_moderate, sample.place.values.values())):
+            sample = replace(sample, outcome=Outcome.UNCLEAR)  # So far out, the sides only seem to be equal.
         if landscape.fails(sample) and sample.outcome is not Outcome.BROKEN:
             with ctx.workprec(8 * ctx.prec):
                 sample = landscape.at(sample.place.picks)
