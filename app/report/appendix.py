@@ -20,8 +20,8 @@ from .document import (
     Paragraph,
     Proof,
     Reference,
-    Sampled,
     Text,
+    Varying,
     Verdict,
     clean,
     paragraphs,
@@ -107,7 +107,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield "\n".join(_item(item, f"{n}." if numbered else "--") for n, item in enumerate(items, 1))
             case Proof(title):
                 yield "\n".join([f"{title}:", *(_item(line, "--") for line in block.outline(PROOF_LINES))])
-            case Sampled(inner):
+            case Varying(inner):
                 yield from _blocks(inner)
 
 

@@ -26,7 +26,7 @@ from .document import (
     Paragraph,
     Proof,
     Reference,
-    Sampled,
+    Varying,
     Verdict,
     chain,
     formula,
@@ -94,12 +94,13 @@ def blocks(outcome: Outcome, outcomes: Mapping[str, Outcome], plots: str) -> lis
         "Derivation": [*_derivation(outcome.derivation)],
         "Constant": [*_derived_constant(outcome.derivation), *(b for link in outcome.links for b in _constant(link))],
         "Proof": [*_proofs(outcome)],
-        "Tests": [Sampled([Items([*map(_trial, outcome.trials)])])] if outcome.trials else [],
+        "Tests": [Varying([Items([*map(_trial, outcome.trials)])])] if outcome.trials else [],
         "Plots": [Figure(f"{plots}.{number}.svg", plot) for number, plot in enumerate(outcome.plots, 1)],
     }
     found = [*_stated(statement), *_notation(statement), *paragraphs(statement.note), *_findings(outcome)]
     for title, body in sections.items():
         found += [Heading(title), *body] if body else []
+        found += _mends(outcome) if title == "Repair" else []
     return found
 
 
@@ -118,7 +119,7 @@ def _stated(statement: Statement) -> Iterator[Block]:
 def _claim(links: Sequence[Claim]) -> Iterator[Block]:
     """Links that have the same hypotheses."""
     yield from map(Equation, map(chain, _chains(link.goal for link in links)))
-    if conditions := _conditions(links[0]):
+    if conditions := _conditions(links[0], frozenset().union(*(link.variables for link in links))):
         yield Paragraph(conditions)
 
 
@@ -133,10 +134,10 @@ def _chains(relations: Iterable[Relation]) -> list[list[Relation]]:
     return chains
 
 
-def _conditions(claim: Claim) -> list[Inline]:
+def _conditions(claim: Claim, shown: frozenset[str]) -> list[Inline]:
     text: list[Inline] = ["Given ", *listing(map(chain, _chains(claim.given))), ". "] if claim.given else []
-    for names, one, many in ((claim.integers, "an integer", "integers"), (claim.random, "random", "random")):
-        if names:
+    for declared, one, many in ((claim.integers, "an integer", "integers"), (claim.random, "random", "random")):
+        if names := declared & shown:
             text += [*listing(formula(var(name)) for name in sorted(names))]
             text += [f" are {many}. " if len(names) > 1 else f" is {one}. "]
     if claim.constant:
@@ -161,11 +162,11 @@ def _findings(outcome: Outcome) -> Iterator[Block]:
         yield Paragraph(["Source: ", *prose(statement.source.replace(statement.place, place))])
     if outcome.cause and outcome.verdict not in ("refuted", "undefined"):
         reason = Paragraph(_cause(outcome.cause))
-        yield Sampled([reason]) if outcome.trials and outcome.verdict in ("unknown", "unchecked") else reason
+        yield Varying([reason]) if outcome.trials and outcome.verdict in ("unknown", "unchecked") else reason
     for result in (link.result for link in outcome.links):
         if result.verdict == "unknown" and result.slack is not None:
             yield Paragraph([f"The smallest slack seen was {result.slack:.3g}."])
-        yield from (Paragraph([f"Warning: {sentence(warning)}"]) for warning in result.warnings)
+        yield from (Varying([Paragraph([f"Warning: {sentence(warning)}"])]) for warning in result.warnings)
     if place:
         yield Paragraph(["Stated at ", Code(place), "."])
 
@@ -185,18 +186,27 @@ def _witness(outcome: Outcome, index: int, link: Link) -> Iterator[Block]:
     witness = result.judgement and result.judgement.certificate.witness
     if not witness or result.verdict not in ("refuted", "undefined") or link.verdict == "unknown":
         return
+    statement = outcome.statement
     found: list[Block] = []
-    if link.verdict == "gap" or result.claim.goal != outcome.statement.claims[index].goal or len(outcome.links) > 1:
-        found += [Paragraph(["The step that fails:"]), Equation(formula(result.claim.goal))]
     trial = next((trial for trial in outcome.trials if trial.refutation is result), None)
     if link.cause and link.verdict != "gap" and not trial:
         found += paragraphs(sentence(link.cause))
+    if case := next((case for case in statement.counterexamples if case.via and case.instance == link.cause), None):
+        found.append(Paragraph(["There ", *listing(_assignments(case.exact)), "."]))
+        found.append(Paragraph(["So the statement implies ", Reference(str(case.via)), ", which fails:"]))
+        found.append(Equation(formula(result.claim.goal)))
+    elif link.verdict == "gap" or result.claim.goal != statement.claims[index].goal or len(outcome.links) > 1:
+        found += [Paragraph(["The step that fails:"]), Equation(formula(result.claim.goal))]
     found += _values(witness)
+    if statement.probability and "chance" in witness.values:
+        found.append(
+            Paragraph([*prose("`chance`"), " is the probability of this outcome, and is more than is allowed."])
+        )
     if result.sides:
         found.append(Paragraph(["There the left side is {} and the right side is {}.".format(*result.sides)]))
     if link.verdict != "gap" and link.assumes:
         found.append(Paragraph([f"This assumes: {sentence('; '.join(link.assumes))}"]))
-    yield from [Sampled(found)] if trial else found
+    yield from [Varying(found)] if trial else found
 
 
 def _values(witness: Witness) -> Iterator[Block]:
@@ -234,9 +244,13 @@ def _repair(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block
     if repair := outcome.paper.repair_of(outcome.statement):
         yield Paragraph(_mention(repair.id, outcome, outcomes))
         yield from _stated(repair)
-    for mend in (mend for link in outcome.links for mend in link.result.mends):
-        yield Paragraph(["This is proved instead:"])
-        yield from _claim([mend.claim])
+
+
+def _mends(outcome: Outcome) -> Iterator[Block]:
+    """The search's own repairs, where the paper offers none."""
+    mends = [block for link in outcome.links for mend in link.result.mends for block in _claim([mend.claim])]
+    if mends and not outcome.paper.repair_of(outcome.statement):
+        yield Varying([Heading("Proved instead"), *mends])
 
 
 def _assumptions(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:

@@ -110,13 +110,13 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Sampled:
-    """What depends on the instances that Hypothesis drew."""
+class Varying:
+    """What depends on the instances that Hypothesis drew, or on how far a search for an extra got in its time."""
 
     blocks: Sequence[Block]
 
 
-Block = Heading | Paragraph | Equation | Items | Proof | Figure | Sampled
+Block = Heading | Paragraph | Equation | Items | Proof | Figure | Varying
 
 
 @lru_cache(4096)
@@ -197,7 +197,7 @@ def slugs(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     found = []
     for name in names:
         letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-        slug = stem = re.sub(r"[^A-Za-z0-9.]+", "-", letters)[:80].strip(".-") or "x"
+        slug = stem = re.sub(r"[^A-Za-z0-9.]+", "-", letters.replace("'", ""))[:80].strip(".-") or "x"
         while slug.lower() in used:
             used[stem.lower()] += 1
             slug = f"{stem}-{used[stem.lower()]}"

@@ -21,8 +21,8 @@ from .document import (
     Paragraph,
     Proof,
     Reference,
-    Sampled,
     Text,
+    Varying,
     Verdict,
     clean,
     paragraphs,
@@ -32,13 +32,13 @@ from .document import (
 from .entries import Entry, Report
 
 PROOF_LINES = 24
-SAMPLED = "<!-- sampled -->", "<!-- /sampled -->"
+VARYING = "<!-- varies -->", "<!-- /varies -->"
 
 
 def pages(report: Report) -> dict[str, str]:
     """A paper with sections has a page for each, as a viewer is slow to typeset thousands of formulas at once."""
     front = f"{report.slug}.md"
-    names = slugs(section.title for section, _ in report.sections)
+    names = slugs(section.title.lower() for section, _ in report.sections)
     paths = [f"{report.slug}/{name}.md" for name in names] if len(names) > 1 else [front]
     homes = {entry.id: path for path, (_, entries) in zip(paths, report.sections, strict=True) for entry in entries}
     found = {front: [*_Writer(report, homes, front).overview()]}
@@ -127,8 +127,8 @@ class _Writer:
                 case Figure(path, plot):
                     yield f"![{escaped(plot.title)}]({self.relative(path)})"
                     yield self.text(block.caption)
-                case Sampled(inner):
-                    yield from (SAMPLED[0], *self.blocks(inner), SAMPLED[1])
+                case Varying(inner):
+                    yield from (VARYING[0], *self.blocks(inner), VARYING[1])
 
     def steps(self, items: Iterable[Item]) -> Iterator[str]:
         """GitHub does not typeset a display inside a list, so the numbers are text."""

@@ -41,9 +41,9 @@ def contents(folder):
         ("bare", ["**unknown**", "it carries no property"]),
         ("theorem-1", ["**conditional**", "### Assumptions\n\n- [small-loss](#small-loss) **tested**\n  - $R \\le"]),
         ("theorem-1", ["with $a = T$ and $b = 1$", "![Regret](plots/theorem-1.1.svg)", "Linear in $T$."]),
-        ("theorem-2", ["**gap**", "It rests on [slip](Steps.md#slip) (refuted)."]),
+        ("theorem-2", ["**gap**", "It rests on [slip](steps.md#slip) (refuted)."]),
         ("overclaim", ["**refuted**", "Shrunk instance: `1`", "in floating point"]),
-        ("lemma-3", ["### Parts\n\n[square](Steps.md#square) **proved**"]),
+        ("lemma-3", ["### Parts\n\n[square](steps.md#square) **proved**"]),
     ],
 )
 def test_markdown_says(report, id, expected):
@@ -51,9 +51,9 @@ def test_markdown_says(report, id, expected):
 
 
 def test_what_hypothesis_drew_is_marked(report):
-    unmarked = re.sub(r"<!-- sampled -->.*?<!-- /sampled -->", "", entry(report, "overclaim"), flags=re.S)
+    unmarked = re.sub(r"<!-- varies -->.*?<!-- /varies -->", "", entry(report, "overclaim"), flags=re.S)
     assert not re.search("a_third|left side|T = ", unmarked)
-    assert "sampled" not in entry(report, "slip")
+    assert "varies" not in entry(report, "slip")
 
 
 def test_errata_come_first_and_theorems_lead_them(report):
@@ -142,3 +142,19 @@ def test_a_long_proof_is_cut_to_its_outline(depths, kept, left_out):
     lines = Proof("", [Item([str(index)], depth=depth) for index, depth in enumerate(depths)]).outline(5)
     notice = [f"{left_out} more steps are left out here. The certificate has them all."] * bool(left_out)
     assert [line.text[0] for line in lines] == [*map(str, kept), *notice]
+
+
+def test_a_refutation_through_another_claim_shows_both(reported):
+    paper = Paper("p")
+    paper.claim("family", "n <~ sqrt(n)", given="n >= 1")
+    paper.result("bound", "R <~ sqrt(n)", given="n >= 1")
+    paper.counterexample("bound", instance="Always wrong.", exact={"R": "n"}, at=[{"n": 3}], via="family")(
+        lambda n: {"R": n}
+    )
+    text = entry(reported(paper), "bound")
+    assert "Always wrong.\n\nThere $R = n$.\n\nSo the statement implies [family](#family), which fails" in text
+
+
+def test_a_variant_that_the_search_proved_is_offered(report):
+    assert "<!-- varies -->\n\n### Proved instead\n\n$$" in entry(report, "chain")
+    assert "Proved instead" not in entry(report, "slip")

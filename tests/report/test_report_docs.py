@@ -1,7 +1,7 @@
 """docs/papers/ says what a fresh check of the bundled papers finds.
 
-Left out of the comparison is whatever a new release of a library may change: the instances that Hypothesis draws,
-the drawing of each plot, and the odd proof for which the LP solver picks another of several optimal solutions.
+Left out of the comparison is whatever another machine or a new release of a library may change: what a page marks as
+varying, the drawing of each plot, and the odd proof for which the LP solver picks another of several optima.
 """
 
 import re
@@ -16,7 +16,7 @@ from lemmacheck.report.document import Figure
 from lemmacheck.report.entries import arrange
 
 PAGES = Path(__file__).parent.parent.parent / "docs" / "papers"
-SAMPLED = re.compile(".*?".join(markdown.SAMPLED), re.S)
+VARYING = re.compile(".*?".join(markdown.VARYING), re.S)
 PROOF = re.compile("<details>.*?</details>", re.S)
 SAME_PROOFS = 0.9
 ADVICE = "docs/papers/ is stale: run `python docs/generate.py`"
@@ -24,7 +24,9 @@ ADVICE = "docs/papers/ is stale: run `python docs/generate.py`"
 
 def differences(fresh, kept):
     """The first line that differs, or else the share of proofs that differ, if that is too large."""
-    ours, theirs = (PROOF.sub("", SAMPLED.sub("", page)).splitlines() + ["the end"] for page in (fresh, kept))
+    ours, theirs = (
+        [*filter(None, PROOF.sub("", VARYING.sub("", page)).splitlines()), "the end"] for page in (fresh, kept)
+    )
     if ours != theirs:
         return next(f"{old!r} should be {new!r}" for new, old in zip(ours, theirs, strict=False) if new != old)
     ours, theirs = PROOF.findall(fresh), PROOF.findall(kept)
