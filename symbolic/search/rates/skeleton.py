@@ -68,9 +68,9 @@ class Skeleton:
             case "div", (a, b):
                 return self.shape(a) / self.shape(b)
             case "sqrt", (a,):
-                return power(self.context, self.shape(a), lift(fmpq(1, 2)))
+                return self.raised(self.shape(a), lift(fmpq(1, 2)))
             case "pow", (a, b) if not b.variables and self.shape(b).rational is not None:
-                return power(self.context, self.shape(a), self.shape(b))
+                return self.raised(self.shape(a), self.shape(b))
             case "pow", (a, b):
                 return self.exponential(self.shape(b) * self.shape(call("log", a)))
             case "abs", (a,):
@@ -87,6 +87,9 @@ class Skeleton:
             case op, (a,) if op in FUNCTIONS and self.direction(self.shape(a)) > 0:
                 return self.function(op, self.shape(a))
         return self.named.get(term) or self.name(term, term, term.name or "f")
+
+    def raised(self, base: Expr, exponent: Expr) -> Expr:
+        return power(self.context, base, exponent)
 
     def direction(self, monomial: Expr) -> int:
         return -1 if self.context.sign(monomial) & NEG else 1
