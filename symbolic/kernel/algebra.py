@@ -54,7 +54,11 @@ class Atom:
         return Atom, (self.kind, self.args, self.key if self.kind == "var" else "")
 
     def __pow__(self, exponent: Rational) -> Expr:
-        return Expr({Monomial([(self, exponent)]): fmpq(1)})
+        return self.alone if exponent == 1 else lift(Monomial([(self, exponent)]))
+
+    @cached_property
+    def alone(self) -> Expr:
+        return lift(Monomial([(self, 1)]))
 
     @cached_property
     def value(self) -> Expr:
@@ -93,8 +97,10 @@ class Monomial:
 
     def split(self, names: Iterable[str]) -> tuple[Monomial, Monomial]:
         """The part that mentions any of `names`, and the rest."""
-        inside = Monomial((atom, k) for atom, k in self.powers if not atom.variables.isdisjoint(names))
-        return inside, times(self, inside.raised(-1))
+        inside = [power for power in self.powers if not power[0].variables.isdisjoint(names)]
+        if len(inside) in (0, len(self.powers)):
+            return (self, UNIT) if inside else (UNIT, self)
+        return Monomial(inside), Monomial(power for power in self.powers if power[0].variables.isdisjoint(names))
 
 
 UNIT = Monomial()
@@ -150,7 +156,7 @@ class Expr:
                 found.update(dict.fromkeys([*(power for arg in atom.args for power in arg.powers), (atom, k)]))
         return tuple(found)
 
-    @property
+    @cached_property
     def rational(self) -> Rational | None:
         return self.terms.get(UNIT, fmpq(0)) if self.terms.keys() <= {UNIT} else None
 
@@ -173,6 +179,9 @@ class Expr:
 
     def __mul__(self, other: Expr | Rational) -> Expr:
         terms = lift(other).terms
+        if len(terms) == 1:
+            ((n, d),) = terms.items()
+            return Expr({m if n is UNIT else times(m, n): c * d for m, c in self.terms.items()})
         require(len(self.terms) * len(terms) <= MOST_PRODUCTS, "an expression is too large to expand")
         return gather((times(m, n), c * d) for m, c in self.terms.items() for n, d in terms.items())
 

@@ -29,8 +29,7 @@ def atom_of(e: Expr) -> Atom:
 
 def have(s: Sequent, *facts: Fact) -> list[Sequent]:
     """Prove facts, then use them."""
-    goals, rest = established(s, list(facts))
-    return [*goals, rest]
+    return [*(s.toward(*fact) for fact in facts), s.assuming(*facts)]
 
 
 def cases(s: Sequent, *facts: Fact) -> list[Sequent]:

@@ -27,6 +27,11 @@ class Plan:
     penalty: int = 0
     otherwise: Plan | None = None  # for when this plan rests on a guess from samples, which can miss a thin face
 
+    @property
+    def settles(self) -> bool:
+        """Whether it only learns a sign, or takes a boundary apart."""
+        return not self.then and (self.rule == "have" or (self.rule == "cases" and self.arguments[-1].signs == NONZERO))
+
     def followed_by(self, plan: Plan | None) -> Plan:
         return replace(self, then={**self.then, -1: plan}, penalty=self.penalty + plan.penalty) if plan else self
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from math import inf, isqrt
+from math import inf, isqrt, log2
 from time import monotonic
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +19,8 @@ from .plans import Plan, Plans, View
 from .tactics import boxes, cuts, integers, linear, simplify, slopes, splits, transforms
 
 Tactic = Callable[[View], Plans]
-MOST_DEPTH = 70
+MOST_DEPTH, MOST_ALLOWANCE = 70, 20
+FAIR_SHARE = 200  # in units of work, which are counted and not timed, so that a proof does not depend on the machine
 
 # The first plan that one of these offers is the only one tried.
 SURE: list[Tactic] = [
@@ -43,7 +43,8 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, simplify.solve_equality),
     (0, splits.empty_domain),
     (0, splits.forget_facts),
-    (0, integers.by_factorial_facts),
+    (0, integers.by_induction),
+    (0, integers.by_stirling),
     (0, transforms.take_logs),
     (0, transforms.exponentiate),
     (0, transforms.raise_to_power),
@@ -51,10 +52,12 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, cuts.on_circle),
     (0, slopes.by_coefficients),
     (0, slopes.by_slope),
+    (0, transforms.name_root),
     (0, transforms.wall_from_fact),
     (0, boxes.by_bisection),
     (0, boxes.cut_off_end),
     (0, integers.enumerate_range),
+    (0, splits.either_side),
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
     (1, cuts.by_bound),
@@ -66,15 +69,16 @@ CHOICES: list[tuple[int, Tactic]] = [
 ]
 
 
-class OutOfTime(Exception):
-    pass
+class Pause(Exception):
+    """Back to the root, to look at the clock and weigh the choices again."""
 
 
-class Move(NamedTuple):
+class Move:
     """A plan as the kernel's rules work it out. A child is a further move, an open goal, or None if evident."""
 
-    plan: Plan
-    children: list[Move | Node | None]
+    def __init__(self, plan: Plan, children: list[Move | Node | None]) -> None:
+        self.plan, self.children = plan, children
+        self.work = 0.0  # spent so far on its open goals
 
     def open_goals(self) -> Iterator[Node]:
         for child in self.children:
@@ -118,6 +122,7 @@ class Prover:
     def __init__(self, trusting: bool = False, substitutions: Sequence[tuple[str, Term]] = ()) -> None:
         self.trusting, self.deadline = trusting, 0.0
         self.sure: list[Tactic] = [partial(transforms.hinted_change, substitutions), *SURE]
+        self.work, self.next_pause = 0.0, 0.0
         self.nodes: dict[object, Node] = {}
         self.stuck: Sequent | None = None  # the last goal met for which no tactic had a move
 
@@ -125,9 +130,10 @@ class Prover:
         """A proof, or None when the time, the allowance or the moves run out."""
         self.deadline = deadline
         node = self.node(goal)
-        with np.errstate(all="ignore"), suppress(OutOfTime):
-            while not node.proof and node.failed_with < most_allowance:
-                self.solve(node, int(node.failed_with) + 1, 0)
+        with np.errstate(all="ignore"):
+            while not node.proof and node.failed_with < most_allowance and monotonic() < deadline:
+                with suppress(Pause):
+                    self.solve(node, int(node.failed_with) + 1, 0)
         return node.proof
 
     def looks_false(self, claim: Claim) -> bool:
@@ -149,24 +155,31 @@ class Prover:
             return node.proof is not None
         node.active = True
         try:
-            hopeful = False
-            for cost, move in self.moves(node, allowance):
-                if move is None or cost > allowance:
-                    hopeful = True
-                    continue
-                goals = list(move.open_goals())
-                if any(goal.failed_with == inf for goal in goals):
-                    continue
-                goals.sort(key=lambda goal: -goal.failed_with)
-                failed = next((goal for goal in goals if not self.solve(goal, allowance - cost, depth + 1)), None)
-                if failed is None:
-                    node.proof = move.step()
-                    return True
-                hopeful |= failed.failed_with < inf
-            node.failed_with = allowance if hopeful and allowance < 30 else inf
+            hopeful, tried = False, set()
+            for level in range(allowance + 1):
+                for cost, move in self.moves(node, level):
+                    # A choice grows dearer with the work that it has taken, so that it cannot starve the others.
+                    if move is None or cost + (len(node.supplies) > 1) * int(log2(1 + move.work / FAIR_SHARE)) > level:
+                        hopeful |= level == allowance
+                    elif move not in tried:
+                        tried.add(move)
+                        failed = self.first_failure(move, allowance - cost, depth)
+                        if failed is None:
+                            node.proof = move.step()
+                            return True
+                        hopeful |= failed.failed_with < inf
+            node.failed_with = allowance if hopeful and allowance < MOST_ALLOWANCE else inf
             return False
         finally:
             node.active = False
+
+    def first_failure(self, move: Move, allowance: int, depth: int) -> Node | None:
+        """Those goals come first that have resisted longest, since one failure settles the move."""
+        goals, before = sorted(move.open_goals(), key=lambda goal: -goal.failed_with), self.work
+        try:
+            return next((goal for goal in goals if not self.solve(goal, allowance, depth + 1)), None)
+        finally:
+            move.work += self.work - before
 
     def first_move(self, node: Node) -> Move | None:
         if None not in node.supplies:
@@ -177,7 +190,7 @@ class Prover:
 
     def moves(self, node: Node, allowance: int) -> Iterator[tuple[int, Move | None]]:
         """Moves with their costs. None stands for more of them, beyond the allowance."""
-        self.check_time()
+        self.take_stock()
         sure = self.first_move(node)
         if sure or not node.view:
             yield from [(0, sure)] if sure else []
@@ -188,24 +201,28 @@ class Prover:
         for base, tactic in CHOICES:
             base = max(base, free_choice_made)
             for rank in count():
-                self.check_time()
+                self.take_stock()
                 cost = base + isqrt(2 * rank)
                 if cost > allowance:
                     yield cost, None
                     break
                 if tactic not in node.supplies:
+                    self.work += 0.2 + len(node.view.expr.terms) / 50
                     node.supplies[tactic] = Supply(self.viable(node, guarded(tactic, node.view)))
                 if not (move := node.supplies[tactic].get(rank)):
                     break
                 cost = max(cost, CHOICE_COST[tactic] + isqrt(2 * rank) + move.plan.penalty)
-                free_choice_made |= cost == 0
+                free_choice_made |= cost == 0 and not any(goal.active for goal in move.open_goals())
                 yield cost, move
         if not any(supply.moves for supply in node.supplies.values()):
             self.stuck = node.view.sequent
 
-    def check_time(self) -> None:
+    def take_stock(self) -> None:
+        if self.work > self.next_pause:
+            self.next_pause = self.work + FAIR_SHARE / 2
+            raise Pause
         if monotonic() > self.deadline:
-            raise OutOfTime
+            raise Pause
 
     def viable(self, node: Node, plans: Plans) -> Iterator[Move]:
         seen = set()
@@ -224,6 +241,7 @@ class Prover:
 
     def work_out(self, goal: Goal, plan: Plan) -> Move:
         goals = reduce_goal(goal, plan.rule, plan.arguments)
+        self.work += 1 + sum(len(child.expr.terms) for child in goals if isinstance(child, Sequent)) / 20
         children: list[Move | Node | None] = []
         for index, child in enumerate(goals, -len(goals)):
             if isinstance(child, Sequent) and child.evident:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ...kernel.algebra import Atom, Expr, expand, variable
-from ...kernel.functions import exp, factorial, listed_facts, log
+from ...kernel.algebra import Atom, Expr, expand, factor, variable
+from ...kernel.functions import factorial, listed_facts, log
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within
 from ..plans import Plan, Plans, View, atoms, cases
+from .simplify import linear_in
 
 
 def everywhere(view: View, kind: str) -> list[Atom]:
@@ -33,20 +34,19 @@ def align_factorials(view: View) -> Plans:
         yield Plan("listed", (lower,)).followed_by(kept)
 
 
-def named(view: View, present: list[Atom], by_logs: bool) -> Plan | None:
-    """Replace each factorial by a new variable, or by the exponential of one."""
+def named(view: View, present: list[Atom]) -> Plan | None:
+    """Replace each factorial by a new variable."""
     plan = None
     for i, atom in enumerate(present):
         name = view.fresh(f"F{i}_")
-        new = (log(atom**1), exp(view.context, variable(name))) if by_logs else (atom**1, variable(name))
-        plan = Plan("change", (name, new[0], atom**1, new[1])).followed_by(plan)
+        plan = Plan("change", (name, atom**1, atom**1, variable(name))).followed_by(plan)
     return plan
 
 
 def name_factorials(view: View) -> Plans:
     """Once facts speak of the factorials, as an induction hypothesis does, those are all that is known of them."""
     if any(atoms(fact.expr, "factorial") for fact in view.context.facts):
-        yield from filter(None, [named(view, everywhere(view, "factorial"), False)])
+        yield from filter(None, [named(view, everywhere(view, "factorial"))])
 
 
 def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
@@ -55,25 +55,32 @@ def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
     return low, high
 
 
-def by_factorial_facts(view: View) -> Plans:
-    """Induction, or Stirling's bounds."""
-    present = everywhere(view, "factorial")
-    if not present:
-        return
-    for n in sorted(view.context.integers & view.expr.variables):
-        for start in lower_ends(view, n):
-            yield Plan("induction", (n, start))
+def by_induction(view: View) -> Plans:
+    if atoms(view.expr, "factorial"):
+        for n in sorted(view.context.integers & view.expr.variables):
+            for start in lower_ends(view, n):
+                # No induction step can account for the pi in Stirling's formula.
+                yield Plan("induction", (n, start)).costing(2 * any(atom.kind == "pi" for atom, _ in view.expr.powers))
+
+
+def by_stirling(view: View) -> Plans:
+    """Replace the logarithm of each factorial by one of Stirling's bounds, with as few of their terms as will do."""
+    present = atoms(view.expr, "factorial")
     if unsettled := next(filter(None, (view.settle(atom.args[0]) for atom in present)), None):
         yield unsettled
         return
-    plan = named(view, present, True)
-    for atom in present:
-        recurrence, *stirling = listed_facts(view.context, atom)
-        others = [
-            fact for other in present[present.index(atom) + 1 :] for fact in listed_facts(view.context, other)[1:]
-        ]
-        plan = Plan("listed", (atom**1,)).followed_by(view.without([], *stirling, *others).followed_by(plan))
-    yield from filter(None, [plan])
+    slopes = [linear_in(view.expr, log(atom**1).powers[-1][0]) for atom in present]
+    for rough in (True, False) if present and all(slopes) else ():
+        parts, proofs = [], {}
+        for i, (atom, (slope, _)) in enumerate(zip(present, filter(None, slopes), strict=True), -len(present) - 1):
+            _, upper, lower = listed_facts(view.context, atom)
+            way, u = view.guess(slope), atom.args[0]
+            gap = upper.expr if way != POS else u**-1 / 12 - upper.expr if rough else lower.expr
+            signs = Fact(slope if way == POS else -slope, POS), Fact(gap, POS)
+            why = Plan("sum", (lower,)).followed_by(view.without([])) if way == POS else None
+            parts.append(Fact(factor(signs[0].expr) * factor(gap), POS))
+            proofs[i] = Plan("product", signs).followed_by(Plan("listed", (atom**1,)).followed_by(why))
+        yield Plan("sum", tuple(parts), proofs)
 
 
 def lower_ends(view: View, n: str) -> list[Expr]:

@@ -80,15 +80,16 @@ def to_inequalities(view: View) -> Plans:
         open_factors = [atom.value for atom, k in factors(view.expr) if view.context.sign(atom**k) & NIL]
         if open_factors and (seen := view.guess(open_factors[0])) in (POS, NEG):
             yield have(Fact(open_factors[0], seen))
-        yield cases(view.expr, NIL, NONZERO) if view.context.sign(view.expr) != NIL else have(FALSE)
+        if open_factors and not ratio(view.expr, expand(open_factors[0])):
+            yield have(Fact(expand(open_factors[0]), NONZERO))
 
 
 def by_factors(view: View) -> Plans:
     """Reduce the goal to its irreducible factors of unknown sign."""
-    if view.signs not in (POS, NONNEG):
-        return
     if not view.context.sign(view.expr) & view.signs and view.sequent.goal != FALSE:
         yield have(FALSE)
+    if view.signs not in (POS, NONNEG):
+        return
     wanted = []
     for atom, k in factors(view.expr):
         signs = view.context.sign(atom**k)

@@ -89,7 +89,7 @@ def by_slope(view: View) -> Plans:
     for option in options(view):
         stalls = sum(map(size, option.doubtful)) >= size(view.expr) and not sheds_atom(view, option)
         with suppress(Rejected):
-            yield from (plan.costing(stalls) for plan in divided(view, option))
+            yield from (plan.costing(stalls and not plan.settles) for plan in divided(view, option))
 
 
 def sheds_atom(view: View, option: Option) -> bool:

@@ -11,6 +11,7 @@ from ...kernel.signs import ANY, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have, size
 from ..samples import affine_parts
+from ..solving import roots
 from .simplify import at
 from .slopes import landmarks
 
@@ -29,6 +30,18 @@ def forget_facts(view: View) -> Plans:
 def empty_domain(view: View) -> Plans:
     if not view.samples.count and view.sequent.goal != FALSE:
         yield have(FALSE)
+
+
+def either_side(view: View) -> Plans:
+    """Where something is nonzero, or has to be, take its two signs apart."""
+    if view.signs == NONZERO:
+        for x in sorted(view.expr.variables):
+            yield from (cases(variable(x) - root.value) for root in roots(view.context, view.expr, x))
+    for e, signs in view.context.facts:
+        if signs == NONZERO and view.guess(e) == NONZERO:
+            yield cases(e).costing(view.signs == NONNEG)
+    if view.signs == NONZERO:
+        yield cases(view.expr, NIL, NONZERO)
 
 
 def contrapose(view: View) -> Plans:

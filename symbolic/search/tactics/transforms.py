@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from math import lcm
 
+from flint import fmpq
+
 from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
 from ...kernel.functions import log
 from ...kernel.sequents import Reader
@@ -27,7 +29,7 @@ def grouped(e: Expr, wanted: Callable[[Atom, object], bool]) -> dict[Monomial, E
 def two_sides(view: View, parts: list[Expr], strictly: bool) -> Plan | tuple[Expr, Expr]:
     """The goal as left - right with neither negative, from two parts; or a step that settles a part's sign."""
     left, right = sorted(parts, key=lambda part: view.guess(part) != POS)
-    unsettled = view.settle(left, strictly) or view.settle(right, strictly)
+    unsettled = view.settle(right, strictly) or view.settle(left, strictly)
     return unsettled or (factor(left), factor(-right))
 
 
@@ -45,7 +47,8 @@ def take_logs(view: View) -> Plans:
     exponentials = [atom for atom in atoms(view.expr, "exp") if any(atom in dict(m.powers) for m in view.expr.terms)]
     compound = [atom for atom in exponentials if is_compound(atom)]
     steep = [atom for atom, k in view.expr.powers if atom.variables and k.numerator.bit_length() > 6]
-    if not (exponentials or steep) or view.signs == NONZERO:
+    steep += [atom for atom in atoms(view.expr, "factorial") if any(atom in dict(m.powers) for m in view.expr.terms)]
+    if not (exponentials or steep):
         return
     splits = [by_sign(view)]
     for chosen in (exponentials + steep, compound, *([atom] for atom in compound)):
@@ -66,7 +69,7 @@ def exponentiate(view: View) -> Plans:
     """A sum of logarithms with rational weights is a comparison of products."""
     groups = grouped(view.expr, lambda atom, _: atom.kind == "log" and bool(atom.variables))
     combined = combined_logs(groups)
-    if combined is None or view.signs == NONZERO:
+    if combined is None:
         return
     logs, scale = combined
     rest = expand(factor(groups.get(UNIT, ZERO)) / scale)
@@ -80,6 +83,10 @@ def exponentiate(view: View) -> Plans:
     unsettled = next(filter(None, map(view.settle, [scale, *(m.powers[0][0].args[0] for m in logs.terms)])), None)
     if not rest.variables or len(rest.terms) == 1 or view.signs == NIL:
         yield (unsettled or (plan if scale == ONE else split.followed_by(plan))).costing(bool(rest.variables))
+
+
+def is_quadratic(e: Expr) -> bool:
+    return any(k == 2 and atom.kind == "var" for atom, k in e.powers)
 
 
 def raise_to_power(view: View) -> Plans:
@@ -98,11 +105,18 @@ def raise_to_power(view: View) -> Plans:
             splits.setdefault(frozenset([rooted, view.expr - rooted]), (int(k.denominator), atom.kind == "base"))
     if sum(atom.kind == "base" for atom, _ in radicals) > 1:
         splits.setdefault(frozenset(by_sign(view)), (2, False))
+    if (
+        not radicals
+        and len(view.expr.terms) <= 4
+        and any(len(q.terms) > 1 and is_quadratic(q) for q in view.context.bounds)
+    ):
+        positive = Expr({m: c for m, c in view.expr.terms.items() if c > 0})
+        splits[frozenset([positive, view.expr - positive])] = 2, False
     for parts, (order, pressing) in splits.items():
         if all(part.terms for part in parts) and len(parts) == 2 and len(view.expr.terms) ** order < 5000:
             sides = two_sides(view, sorted(parts, key=lambda part: part.key), False)
             plan = sides if isinstance(sides, Plan) else Plan("increasing", ("power", *sides, lift(order)))
-            yield plan.costing(0 if pressing else 1)
+            yield plan.costing(0 if pressing or plan.penalty else 1)
 
 
 def changes(view: View, definition: Expr, x: str, name: str | None = None) -> Plans:
@@ -132,6 +146,16 @@ def halve_angle(view: View) -> Plans:
         if 1 < c.q <= 8 and any(other is monomial and d != c for other, d in angles):
             for x in sorted(monomial.variables):
                 yield from changes(view, lift(monomial) / c.q, x)
+
+
+def name_root(view: View) -> Plans:
+    """Make a polynomial of an expression in the roots of its variables."""
+    orders: dict[Atom, int] = {}
+    for atom, k in view.expr.powers:
+        if atom.kind == "var" and k.denominator != 1:
+            orders[atom] = lcm(orders.get(atom, 1), int(k.denominator))
+    for atom, order in list(orders.items())[:1] if not atoms(view.expr, "exp", "log") else ():
+        yield from changes(view, atom ** fmpq(1, order), atom.key) if order <= 6 else ()
 
 
 def candidates(view: View) -> Iterator[tuple[Expr, str]]:
