@@ -147,6 +147,10 @@ def describe(goal: Goal, step: Step, goals: list[Goal]) -> list[Part]:
         case ["bisect", _, *plan]:
             boxes = sum(not isinstance(move, str) for move in plan)
             return [f"Interval arithmetic confirms this, on {boxes} {'box' if boxes == 1 else 'boxes'}."]
+        case ["given"]:
+            return ["This is a hypothesis."]
+        case ["vanishing", term]:
+            return ["As ", term, " is never negative and has no positive mean, it is zero."]
         case ["average", pointwise]:
             return ["Take expectations in ", pointwise, "."]
         case ["average_pairs", *_]:

@@ -78,9 +78,10 @@ class Monomial:
             exponents[atom] = exponents.get(atom, 0) + k
         nonzero = ((atom, int(k) if k.denominator == 1 else k) for atom, k in exponents.items() if k)
         powers = tuple(sorted(nonzero, key=lambda power: power[0].key))
-        monomial = cls.known.get(powers)
+        key = tuple([(atom, k if isinstance(k, int) else (int(k.p), int(k.q))) for atom, k in powers])  # quick to hash
+        monomial = cls.known.get(key)
         if monomial is None:
-            monomial = cls.known[powers] = super().__new__(cls)
+            monomial = cls.known[key] = super().__new__(cls)
             monomial.powers, monomial.variables = powers, frozenset().union(*(atom.variables for atom, _ in powers))
         return monomial
 

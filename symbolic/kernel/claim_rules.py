@@ -36,6 +36,12 @@ def unfold(claim: Claim) -> list[Sequent]:
     return [*reader.needs, Sequent(reader.context, goal)]
 
 
+def given(claim: Claim) -> list[Claim]:
+    """The goal is one of the hypotheses."""
+    require(claim.goal in claim.given, "the goal is not a hypothesis")
+    return []
+
+
 def split(claim: Claim, case: Relation) -> list[Claim]:
     """A relation is defined, and either holds or does not. It cannot be random, as it might do both.
 
@@ -77,6 +83,16 @@ def average(claim: Claim, pointwise: Relation) -> list[Claim]:
     require(pointwise.op not in ("!=", "<~"), f"{pointwise.op} cannot be averaged")
     means = Relation(call("E", pointwise.left), pointwise.op, call("E", pointwise.right))
     return [claim.with_goal(pointwise), claim.assuming(means)]
+
+
+def vanishing(claim: Claim, term: Term) -> list[Claim]:
+    """Every atom has positive probability, so what is never negative and has no positive mean is zero at each."""
+    zero = number(0)
+    return [
+        claim.with_goal(Relation(term, ">=", zero)),
+        claim.with_goal(Relation(call("E", term), "<=", zero)),
+        claim.assuming(Relation(term, "==", zero)),
+    ]
 
 
 def average_pairs(claim: Claim, op: str, *terms: Term) -> list[Claim]:

@@ -134,7 +134,8 @@ def floor(context: Context, e: Expr) -> Expr:
     if (value := rest.rational) is not None:
         return whole + value.floor()
     for ball in () if rest.variables else sharpening(rest):
-        if abs(ball) < 2**1000 and (low := ball.mid().fmpq().floor()) < ball and ball < low + 1:
+        low = ball.mid().floor().unique_fmpz() if abs(ball) < 2**1000 else None
+        if low is not None and low < ball and ball < low + 1:
             return whole + low
     return whole + Atom("floor", (rest,)) ** 1
 

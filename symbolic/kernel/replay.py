@@ -20,6 +20,8 @@ Rule = Callable[..., Sequence[Goal]]
 
 CLAIM_RULES: dict[str, Rule] = {
     "unfold": claim_rules.unfold,
+    "given": claim_rules.given,
+    "vanishing": claim_rules.vanishing,
     "split": claim_rules.split,
     "step": claim_rules.have_claim,
     "lemma": claim_rules.lemma,

@@ -24,21 +24,22 @@ FAIR_SHARE = 200  # in units of work, which are counted and not timed, so that a
 
 # The first plan that one of these offers is the only one tried.
 SURE: list[Tactic] = [
-    simplify.eliminate_equality,
     linear.cancel_one_fact,
+    linear.linear_combination,
+    simplify.eliminate_equality,
     simplify.resolve_kink,
     simplify.resolve_kinked_fact,
     transforms.halve_angle,
     integers.name_floor,
     integers.align_factorials,
     integers.name_factorials,
-    linear.linear_combination,
     simplify.to_inequalities,
     simplify.by_factors,
     simplify.project,
 ]
 # Each of these comes with the allowance that it takes.
 CHOICES: list[tuple[int, Tactic]] = [
+    (0, linear.bookkeeping),
     (0, linear.subtract_equation),
     (0, simplify.solve_equality),
     (0, splits.empty_domain),
@@ -184,7 +185,8 @@ class Prover:
     def first_move(self, node: Node) -> Move | None:
         if None not in node.supplies:
             view = node.view
-            plans = (plan for tactic in self.sure for plan in guarded(tactic, view)) if view else iter([Plan("unfold")])
+            whole = iter([Plan("given"), Plan("unfold")])
+            plans = (plan for tactic in self.sure for plan in guarded(tactic, view)) if view else whole
             node.supplies[None] = Supply(self.viable(node, plans))
         return node.supplies[None].get(0)
 

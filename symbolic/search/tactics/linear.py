@@ -131,6 +131,12 @@ def monomial_multiples(view: View) -> Plans:
         yield from combination(view, columns)
 
 
+def bookkeeping(view: View) -> Plans:
+    """Among many facts, calculus has too many ways to go, and a programme should come first."""
+    if len(oriented(view)) >= 6 and len(view.sequent.variables) >= 6:
+        yield from monomial_multiples(view)
+
+
 def products_of_facts(view: View) -> Plans:
     """A second round of multiples, and products of two facts."""
     facts, goal = oriented(view), expand(view.expr)
