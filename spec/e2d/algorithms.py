@@ -50,22 +50,26 @@ class Run:
     def regret(self) -> float:
         return float(self.regrets.sum())
 
-    def _total(self, divergences: Callable[[Array], Array]) -> float:
-        rounds = zip(self.estimates, self.distributions, strict=True)
-        return float(sum(divergences(mu)[self.truth] @ p for mu, p in rounds))
+    def _errors(self, divergences: Callable[[Array], Array]) -> Array:
+        return np.array(
+            [divergences(mu)[self.truth] @ p for mu, p in zip(self.estimates, self.distributions, strict=True)]
+        )
 
     def estimation_error(self) -> float:
         """(1), for the estimate that mixes the models with weights mu^k."""
-        return self._total(self.divergence.from_mixture)
+        return float(self._errors(self.divergence.from_mixture).sum())
 
     def randomized_error(self) -> float:
         """(1), for an estimate drawn from mu^k."""
-        return self._total(self.divergence.average)
+        return float(self._errors(self.divergence.average).sum())
+
+    def optimistic_errors(self, gamma: Any) -> Array:
+        """The terms of (13), which is (5) without batching."""
+        shortfalls = self.divergence.models.optimal_values[self.truth] - self.estimates @ self.divergence.optimal_values
+        return self._errors(self.divergence.average) + shortfalls / float(read_positive(gamma, "gamma"))
 
     def optimistic_error(self, gamma: Any) -> float:
-        """(13), which is (5) without batching."""
-        shortfalls = self.divergence.models.optimal_values[self.truth] - self.estimates @ self.divergence.optimal_values
-        return self.randomized_error() + float(shortfalls.sum()) / float(read_positive(gamma, "gamma"))
+        return float(self.optimistic_errors(gamma).sum())
 
 
 Rule = Callable[[Divergence, Array], Array]
@@ -92,7 +96,7 @@ def interact(
     if np.shape(estimator.weights) != (len(divergence),):
         found = np.size(estimator.weights)
         raise BadInput(f"the estimator weighs {found} hypotheses, but the divergence has {len(divergence)} statistics")
-    divergence = divergence.prepared()
+    divergence = divergence.prepared
     history = []
     for _ in range(epochs):
         mu = as_floats(estimator.weights)

@@ -83,7 +83,7 @@ def search_supremum(
 ) -> SearchedSupremum:
     """Try each single statistic and the uniform weights, then climb from the best by random steps."""
     require_divergence(divergence)
-    rounded, solver, size = divergence.prepared(), GameSolver(), len(divergence)
+    rounded, solver, size = divergence.prepared, GameSolver(), len(divergence)
     scale = float(read_positive(gamma, "gamma"))
 
     def value(weights: Array) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -68,6 +69,7 @@ class Divergence(ABC):
     def exact(self) -> Divergence:
         return self.converted(as_fractions)
 
+    @cached_property
     def prepared(self) -> Divergence:
         """In floats, and quick to evaluate in each round of a run."""
         return self.converted(as_floats)
@@ -172,9 +174,9 @@ class Hellinger(Divergence):
         mdps, affinities = self.models.mdps, []
         roots = alike(*map(square_roots, mdps.probabilities))
         for reference in range(len(self.models)):
-            for flow in mdps.with_probabilities([root[reference] * root for root in roots]).flows(self.models.policies):
-                surviving = flow
-            affinities.append(surviving.sum(axis=-1))
+            overlap = mdps.with_probabilities([root[reference] * root for root in roots])
+            ((surviving, unit),) = deque(overlap.cleared_flows(self.models.policies), maxlen=1)
+            affinities.append(surviving.sum(axis=-1) * unit)
         return 2 - 2 * np.stack(affinities)
 
     def converted(self, convert: Conversion) -> Hellinger:
@@ -238,6 +240,7 @@ class OnQFunctions(Divergence):
     def converted(self, convert: Conversion) -> OnQFunctions:
         return replace(self, models=self.models.converted(convert), q_functions=convert(self.q_functions))
 
+    @cached_property
     def prepared(self) -> Divergence:
         rounded = self.converted(as_floats)
         return Tabulated(rounded.models, rounded.table, rounded)
@@ -247,7 +250,7 @@ class OnQFunctions(Divergence):
 
     @cached_property
     def _flows(self) -> list[tuple[Array, Any]]:
-        return [cleared(flow) for flow in self.models.mdps.flows(self.models.policies)]
+        return list(self.models.mdps.cleared_flows(self.models.policies))
 
     def average(self, mu: Array) -> Array:
         support = np.flatnonzero(mu > 0)

@@ -23,13 +23,14 @@ class GameSolver:
         self.rows = self.columns = np.zeros(0, dtype=int)
         self._highs: Any = highspy.Highs()
         self._basis: Any = None
-        for option, value in {
+        options: dict[str, Any] = {
             "output_flag": False,
             "presolve": "off",
             "threads": 1,
             "primal_feasibility_tolerance": RELATIVE_GAP,
             "dual_feasibility_tolerance": RELATIVE_GAP,
-        }.items():
+        }
+        for option, value in options.items():
             self._highs.setOptionValue(option, value)
 
     def solve(self, payoff: Array) -> tuple[Array, Array]:

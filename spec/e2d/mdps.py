@@ -19,6 +19,7 @@ from .tables import (
     alike,
     arithmetic,
     as_floats,
+    cleared,
     draw,
     nested,
     normalised,
@@ -116,20 +117,28 @@ class MDP:
             layers.append(self.backup(layer, layers[-1] if layers else None))
         return np.stack(layers[::-1], axis=-3)
 
-    def flows(self, policies: Array) -> Iterator[Array]:
-        """For each layer, the probability of each step, as [..., policy, step]."""
+    def cleared_flows(self, policies: Array) -> Iterator[tuple[Array, Any]]:
+        """For each layer, the probability of each step as [..., policy, step], in the form that `cleared` gives."""
         convert = arithmetic(policies, self.initial, *self.probabilities)
-        policies, occupancy = convert(policies), convert(self.initial)
+        (policies, policy_unit), (occupancy, unit) = cleared(convert(policies)), cleared(convert(self.initial))
         for layer, z in enumerate(self.steps):
-            chosen = occupancy[..., z.state] * policies[:, layer, z.state, z.action]
-            flow = chosen * convert(self.probabilities[layer])[..., None, :]
-            yield flow
+            probabilities, step_unit = cleared(convert(self.probabilities[layer]))
+            flow = occupancy[..., z.state] * policies[:, layer, z.state, z.action] * probabilities[..., None, :]
+            unit *= policy_unit * step_unit
+            yield flow, unit
             occupancy = sum_by(flow, z.successor, len(self.initial))
+
+    def flows(self, policies: Array) -> Iterator[Array]:
+        return (flow * unit for flow, unit in self.cleared_flows(policies))
 
     def values(self, policies: Any) -> Array:
         """f^M(pi), as [..., policy]."""
-        flows = self.flows(read_policies(policies, self.shape))
-        return np.sum([np.matmul(*alike(flow, z.reward)) for flow, z in zip(flows, self.steps, strict=True)], axis=0)
+        policies, earned = read_policies(policies, self.shape), []
+        convert = arithmetic(policies, self.initial)
+        for (flow, flow_unit), z in zip(self.cleared_flows(policies), self.steps, strict=True):
+            rewards, reward_unit = cleared(convert(z.reward))
+            earned.append(flow @ rewards * (flow_unit * reward_unit))
+        return np.sum(earned, axis=0)
 
     def trajectory_law(self, policy: Any) -> dict[tuple[tuple[int, int, Any], ...], Any]:
         """The probability of each possible ((s_1, a_1, r_1), ..., (s_H, a_H, r_H))."""
@@ -238,6 +247,9 @@ class MDPClass(ModelClass):
     mdps: MDP  # batched along one axis
     policies: Array
 
+    def __len__(self) -> int:
+        return len(self.mdps.probabilities[0])
+
     @cached_property
     def values(self) -> Array:
         return self.mdps.values(self.policies)
@@ -296,7 +308,9 @@ def mdp_class(mdps: Sequence[MDP], policies: Any = None) -> MDPClass:
 def _merged_layer(mdps: Sequence[MDP], layer: int, convert: Conversion) -> tuple[Steps, Array]:
     """The steps of all the MDPs, each once, and their probabilities as [model, step]."""
     state, action, reward, successor = map(np.concatenate, zip(*(mdp.steps[layer] for mdp in mdps), strict=True))
-    payouts, payout = np.unique(convert(reward), return_inverse=True)
+    reward = convert(reward)
+    _, first, payout = np.unique(cleared(reward)[0], return_index=True, return_inverse=True)
+    payouts = reward[first]
     sizes = (*mdps[0].shape[1:], len(payouts), mdps[0].shape[1])
     keys, position = np.unique(np.ravel_multi_index((state, action, payout, successor), sizes), return_inverse=True)
     positions = np.split(position, np.cumsum([len(mdp.steps[layer].state) for mdp in mdps[:-1]], dtype=int))

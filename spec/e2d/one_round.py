@@ -72,10 +72,18 @@ def coin_round() -> Round:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A round seen from a state of the learner. Tables that depend on y have the outcome as their first axis."""
+    """A round seen from a state of the learner. A table that depends on y has the outcome as its first axis.
+
+    The learner's own leading axes come next.
+    """
 
     round: Round
     learner: TwoTimescale
+
+    @property
+    def outcomes(self) -> Array:
+        runs = self.learner.outer.log_weights.ndim - 1
+        return np.expand_dims(self.round.outcomes, tuple(range(1, 1 + runs)))
 
     def mean(self, table: Array) -> Array:
         """E_{t-1}[. | x]."""
@@ -98,7 +106,7 @@ class Analysis:
     @cached_property
     def delta(self) -> Array:
         """delta(g, f), as [outcome, f, g]."""
-        targets = self.round.at(self.round.targets, self.round.outcomes)
+        targets = self.round.at(self.round.targets, self.outcomes)
         noise = self.learner.outer.convert(((self.round.mean_targets - targets) ** 2).mean(axis=-2))
         return self.learner.squared_errors(self.round.predictions, targets) - noise[..., None]
 
@@ -117,10 +125,13 @@ class Analysis:
         return self.learner.outer.mix_loss(self.outer_losses)
 
     @cached_property
+    def following(self) -> TwoTimescale:
+        return self.round.play(self.learner, self.outcomes)
+
+    @cached_property
     def growth(self) -> Array:
         """p^{t+1}(f) / p^t(f) - 1, as [outcome, f], from the learner's own update."""
-        following = self.round.play(self.learner, self.round.outcomes)
-        return np.exp(following.outer.log_weights - self.learner.outer.log_weights) - 1
+        return np.exp(self.following.outer.log_weights - self.learner.outer.log_weights) - 1
 
     @cached_property
     def surprise(self) -> Array:
@@ -133,9 +144,9 @@ class Analysis:
         return {
             "A": self.under_p(self.errors.diagonal()),
             "I": self.under_p(self.iota),
-            "Z": self.mean(self.under_p(self.inner_z)).item(),
-            "T1": self.mean(self.under_p(self.growth * self.surprise)).item(),
-            "T2": self.mean(self.under_p(self.growth * self.inner_z)).item(),
+            "Z": self.mean(self.under_p(self.inner_z))[()],
+            "T1": self.mean(self.under_p(self.growth * self.surprise))[()],
+            "T2": self.mean(self.under_p(self.growth * self.inner_z))[()],
         }
 
 

@@ -45,6 +45,9 @@ def as_floats(table: Any) -> Array:
 
 
 def as_fractions(table: Any) -> Array:
+    if isinstance(table, np.ndarray) and table.ndim and table.dtype.kind in "iu":
+        distinct, places = np.unique(table, return_inverse=True)
+        return _each(_fraction, distinct)[places].reshape(table.shape)
     return _each(_fraction, table)
 
 
@@ -144,6 +147,8 @@ def read_table(values: Any, name: str, **axes: int | None) -> Array:
     """Floats if any entry is a float; otherwise fractions, from integers, Fractions and strings such as "3/4"."""
     table = nested(values)
     _require_shape(table, name, axes)
+    if table.dtype.kind in "iu":
+        return as_fractions(table)
     if not is_float(table):
         numbers = _each(_number_or_none, table)
         refuse_where(np.equal(numbers, None), name, "is not a number")  # type: ignore[call-overload]
@@ -155,6 +160,8 @@ def read_table(values: Any, name: str, **axes: int | None) -> Array:
 
 
 def _number_or_none(entry: Any) -> Fraction | float | None:
+    if isinstance(entry, Fraction):
+        return entry
     if isinstance(entry, float | np.floating):
         return float(entry)
     if isinstance(entry, str) and "e" in entry.lower():

@@ -107,7 +107,7 @@ def test_divergences_and_flips(seed):
     for divergence in bilinear, bellman, squared, hellinger:
         expected = np.tensordot(mu.astype(float), divergence.table.astype(float), 1)
         assert np.allclose(divergence.average(mu).astype(float), expected)
-        assert np.allclose(divergence.prepared().average(mu.astype(float)), expected)
+        assert np.allclose(divergence.prepared.average(mu.astype(float)), expected)
 
 
 def test_sampled_episodes_follow_the_law_and_have_its_likelihood():

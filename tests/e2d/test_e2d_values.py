@@ -98,7 +98,7 @@ def test_trees(id, case):
 
 def expected_sampling_regret(horizon, rounds, estimator):
     """Follows every path of the library's estimator. Paths merge if their weights agree up to the order of rivals."""
-    divergence, rng = tree(horizon).prepared(), np.random.default_rng(0)
+    divergence, rng = tree(horizon).prepared, np.random.default_rng(0)
     batches = [divergence.models.sample(0, np.array([leaf]), rng) for leaf in range(len(divergence))]
     states, regret = [(estimator, 1)], 0
     for _ in range(rounds):
