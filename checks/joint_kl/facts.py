@@ -12,7 +12,7 @@ from lemmacheck.spec import Enumeration, Sample
 from lemmacheck.spec import joint_kl as jk
 from lemmacheck.spec.joint_kl.logspace import Floats, expectation, log_ratio, log_sum
 from lemmacheck.spec.joint_kl.statements import paper
-from lemmacheck.symbolic.numeric import Law
+from lemmacheck.symbolic.numeric import Law, evaluate
 
 from .strategies import SMALLEST_G, Problem, Softmax, problems, share_rates, softmaxes, steps_of
 
@@ -100,6 +100,7 @@ def sample_mean_of_a_log_ratio(instance: tuple[Problem, int, float]) -> Iterator
 def moments_of_real_log_ratios(problem: Problem) -> Sample:
     log_mass, ratios = jk.log_ratio_law(problem.truth, problem.policies)
     values = {"B": np.maximum(ratios.max(-1), SMALLEST_G), "lam": np.array([[0.05], [0.3], [1]])}
+    values["C"] = evaluate(paper["bernstein-printed-fails"].right, values)  # the sharp constant
     return Sample(values, Law({"Y": ratios}, np.exp(log_mass)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,13 +11,13 @@ import numpy as np
 from lemmacheck.spec import Curve, Plot
 from lemmacheck.spec import joint_kl as jk
 from lemmacheck.spec.joint_kl import instances
-from lemmacheck.spec.joint_kl.learners import Learner
 from lemmacheck.spec.joint_kl.statements import paper
 from lemmacheck.symbolic.numeric import evaluate
 
 from .facts import Values
 from .hard_instances import erm_last
 
+Learner = Callable[..., jk.Policy]
 LABELS = {"H": "horizon H", "n": "sample size n"}
 FIXED: Values = {"H": 16, "n": 8, "N": 2, "m": 1, "G": 1, "K": 1, "mu_star": 0, "delta": 1 / 4, "eps": 1, "logs": 1}
 RUNS = 200

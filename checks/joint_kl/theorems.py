@@ -179,15 +179,15 @@ def regret_of_predicting_in_turn(instance: tuple[Problem, int, int]) -> Iterator
     picks = np.indices((len(sequences),) * (n + 1)).reshape(n + 1, -1).T
     probs = np.exp(problem.truth.log_probability(sequences)[picks].sum(-1))
     fixed, free, few = (Comparator.best(problem, most) for most in (0, problem.horizon, switches))
-    for final, averaged, best, alpha in [
+    final_paths, averaged_paths = (
+        partial(learner, alpha=few.alpha) for learner in (jk.switching_posterior, jk.averaged_switching_posterior)
+    )
+    cases: list[tuple[Learner, Learner, Comparator, float]] = [
         (jk.joint_posterior, jk.averaged_joint_posterior, fixed, 0.0),
         (jk.per_step_posterior, jk.averaged_per_step_posterior, free, 1.0),
-        (
-            *(partial(f, alpha=few.alpha) for f in (jk.switching_posterior, jk.averaged_switching_posterior)),
-            few,
-            few.alpha,
-        ),
-    ]:
+        (final_paths, averaged_paths, few, few.alpha),
+    ]
+    for final, averaged, best, alpha in cases:
         regret = best.path.log_probability(sequences)[picks].sum(-1)
         for seen in range(n + 1):
             predicted = final(problem.policies, sequences[picks[:, :seen]]).log_probability(sequences)

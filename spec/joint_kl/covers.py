@@ -32,7 +32,7 @@ def greedy_cover(policies: PolicyClass, radius: float, two_sided: bool = True) -
     """An r-cover of a finite class: each new member is the policy farthest from those before. It need not be least."""
     if not radius >= 0:
         raise ValueError(f"the radius of a cover must not be negative, but is {radius}")
-    members = []
+    members: list[Policy] = []
     distance = np.full(len(policies), np.inf)
     while not members or distance.max() > radius:
         members.append(policies[int(distance.argmax())])

@@ -25,7 +25,7 @@ class BernsteinVariance:
         self.linear = self.sharp.limit(B, 0) + (self.sharp / B).limit(B, oo) * B
 
         # The paper's route: a cubic Taylor bound on the constraint, and then E[Y^3] <= B^2 * E[Y].
-        self.taylor = sum(self.constraint.diff(y, k).subs(y, 0) * y**k / sympy.factorial(k) for k in range(4))
+        self.taylor = self.constraint.series(y, 0, 4).removeO()
         square = sympy.Dummy()
         self.printed = sympy.expand(
             only_solution([self.taylor.subs(y**3, B**2 * y).subs(y**2, square)], [square])[square] / y

@@ -10,7 +10,17 @@ import math
 import numpy as np
 
 from .classes import PolicyClass
-from .logspace import BLOCK_CELLS, Floats, Integers, expectation, log_mix, log_ratio, log_sum, require_room, whole_number
+from .logspace import (
+    BLOCK_CELLS,
+    Floats,
+    Integers,
+    expectation,
+    log_mix,
+    log_ratio,
+    log_sum,
+    require_room,
+    whole_number,
+)
 from .policies import Policy, on_one_automaton, require_alike
 from .predictors import Path, SequenceMixture
 

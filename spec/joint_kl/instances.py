@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,7 @@ def rare_evidence(horizon: int, rho: float) -> Instance:
 
     Policy 0 errs after the rare token and policy 1 after the common one, by emitting 0 with probability 1/e.
     """
-    first, sure, unsure = [1 / 2 - rho, rho, 1 / 2], [1, 0, 0], [1 / np.e, 1 - 1 / np.e, 0]
+    first, sure, unsure = [1 / 2 - rho, rho, 1 / 2], [1.0, 0.0, 0.0], [math.exp(-1), 1 - math.exp(-1), 0.0]
     tails = ([sure, sure, sure], [sure, unsure, sure], [sure, sure, unsure])
     truth, *members = (after_first_token(first, later, horizon) for later in tails)
     return Instance(truth, PolicyClass(members))

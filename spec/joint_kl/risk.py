@@ -37,7 +37,7 @@ class Risk:
     def quantile(self, delta: float) -> float:
         """The least bound that holds with probability at least 1 - delta."""
         order = np.argsort(-self.kl)
-        beyond = np.searchsorted(np.exp(self.log_mass[order]).cumsum(), delta, side="right")
+        beyond = int(np.searchsorted(np.exp(self.log_mass[order]).cumsum(), delta, side="right"))
         return float(self.kl[order[min(beyond, len(order) - 1)]])
 
 
@@ -99,7 +99,8 @@ class Experiment:
         # Stars and bars: the gaps between the bars say how often each sequence occurs.
         bars = itertools.combinations(range(self.n + kinds - 1), kinds - 1)
         while block := list(itertools.islice(bars, self._block)):
-            times = np.diff(np.array(block, dtype=np.intp), prepend=-1, append=self.n + kinds - 1) - 1
+            gaps: Integers = np.diff(np.array(block, dtype=np.intp), prepend=-1, append=self.n + kinds - 1)
+            times = gaps - 1
             log_mass = log_factorial[-1] - log_factorial[times].sum(-1) + times @ logs
             if table:
                 yield log_mass, _tally(table, sequences, times)

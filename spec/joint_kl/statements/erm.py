@@ -216,11 +216,19 @@ def theorems(paper: Paper) -> None:
         title="ERM's estimation error is linear in H",
     )
     paper.claim(
+        "repaired-within-printed",
+        f"{ORACLE_BOUND} <= 18*({PRINTED_BOUND})",
+        given=[*given, "N >= 2", "mu_star >= 0"],
+        where=LINEAR,
+        lemmas=["log((N + 1)/delta) <= 2*log(N/delta)", "C*log((N + 1)/delta) <= 9/2*(H^2*G^2 + 1)*log(N/delta)"],
+        title="The repaired bound is within a constant of the printed one",
+    )
+    paper.claim(
         "eq-3",
         f"KL <= 18*({PRINTED_BOUND})",
         given=[*given, "N >= 2", "mu_star >= 0"],
         probability="1 - delta",
-        uses="theorem-3.1-repaired",
+        uses=["repaired-within-printed", "theorem-3.1-repaired"],
         title="The printed bound, with an explicit constant, from the repaired one",
         note="As printed, the hidden constant also multiplies `mu_star`. In the repair its factor is exactly `1 + eps`.",
     )

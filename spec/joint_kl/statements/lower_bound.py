@@ -64,6 +64,7 @@ def packing(paper: Paper) -> None:
         given=PACKING,
         random="V, W",
         where=DENSITIES | DERIVED,
+        lemmas="E[P*log(P/Q)] == E[eps*(1 + tanh(eps)*V)*(V - W)]",
         derivation=HADAMARD.pair_derivation,
         title="The KL between two members",
     )
@@ -244,14 +245,14 @@ def fano(paper: Paper) -> None:
         "theorem-3.2-short-horizon",
         f"risk >= {PRINTED_RATE}/64",
         given=short,
-        where=CHOICE,
+        where=CHOICE | DERIVED,
         uses=[
             "hadamard-ratio-bound-repaired",
             "eq-14-repaired",
             use("eq-11#1", eps="eps"),
             use("packing-risk", eps="eps"),
+            use("product-monotone", x="error", y="pair", u="1/2", v="eps^2/2"),
         ],
-        lemmas="risk >= eps^2/4",
         title="What the printed argument does prove",
     )
 

@@ -230,12 +230,20 @@ def averaged(paper: Paper) -> None:
         title="Online-to-batch conversion",
         note="Each posterior is independent of the next sequence, so its expected log ratio there is its KL.",
     )
+    paper.claim(
+        "averaged-posterior",
+        "risk <= mu_star + cost/(n + 1)",
+        given="n >= 0",
+        uses=["mixture-regret", "online-to-batch"],
+        lemmas="E[R] <= E[cost]",
+        title="The average pays the comparator's cost once",
+    )
     for kind, cost in [("joint", "log(N)"), ("per-step", "H*log(N)")]:
         paper.claim(
             f"averaged-{kind}-posterior",
             f"risk <= mu_star + {cost}/(n + 1)",
             given=["n >= 0", "N >= 1"],
-            uses=[use("mixture-regret", cost=cost), "online-to-batch"],
+            uses=use("averaged-posterior", cost=cost),
             title=f"The averaged {kind} posterior has leading constant 1",
         )
 

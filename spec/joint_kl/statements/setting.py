@@ -39,6 +39,7 @@ def definitions(paper: Paper) -> None:
 
 def standard_facts(paper: Paper) -> None:
     paper.section("Standard facts", "The repaired upper bounds assume these, and each is tested on the learners.")
+    paper.claim("product-monotone", "x*y >= u*v", given=["x >= u >= 0", "y >= v >= 0"], title="Lower bounds multiply")
     paper.assumption(
         "chain-rule", "KL == steps", title="The joint KL is the sum over the steps of the expected conditional KL"
     )

@@ -71,14 +71,20 @@ def printed_instance(paper: Paper) -> None:
         "The printed instance",
         "The truth has log odds `a/2 + tau`, with `a == kappa/sqrt(n)` and `tau == gamma/sqrt(n)`.",
     )
-    paper.claim("tanh-below", "0 < tanh(x) < x", given="x > 0", title="An upper bound on tanh")
     bias = {**SHRINKING, "p": "(1 + tanh((a/2 + tau)/2))/2"}
+    paper.claim(
+        "standard-score",
+        "0 < sqrt(n/2)*(2*p - 1) <= 11/100",
+        given=SCALED,
+        where=bias,
+        title="The truth is within a constant of fair, on the scale of the sample",
+    )
     paper.claim(
         "eq-23",
         "wrong >= 39/100",
         given=SCALED,
         where=bias,
-        uses=[use("tanh-below", x="(a/2 + tau)/2"), use("wrong-choice", p="p", a="a")],
+        uses=["standard-score", use("wrong-choice", p="p", a="a")],
         title="That chance is a constant",
         note="Pinsker's inequality gives an explicit constant for every `n`, where the paper cites Berry and Esseen.",
     )
@@ -123,8 +129,11 @@ def printed_instance(paper: Paper) -> None:
         "wrong*m >= 39/100*kappa*gamma/(4*n) >= kappa/4*sqrt(mu_star/n)",
         given=[*SCALED, "kappa <= gamma", "0 <= mu_star <= (tau - a/2)^2/8"],
         where=SHRINKING,
-        uses=["eq-23", use("mean-lower-bound-repaired", a="a", tau="tau")],
-        lemmas="wrong*m >= 39/100*m",
+        uses=[
+            "eq-23",
+            use("mean-lower-bound-repaired", a="a", tau="tau"),
+            use("product-monotone", x="wrong", y="m", u="39/100", v="a*tau/4"),
+        ],
         title="The last two displays hold, for a class that changes with n",
         note="The left side is the excess risk of (22), and the bound on `mu_star` is (25).",
     )

@@ -202,7 +202,7 @@ def theorem(paper: Paper) -> None:
         "risk <= mu_star + Gamma/(n + 1)",
         given=[*path, "n >= 0"],
         where=costs,
-        uses=["fixed-share-induced-cost", use("mixture-regret", cost="cost"), "online-to-batch"],
+        uses=["fixed-share-induced-cost", use("averaged-posterior", cost="cost")],
         title="The averaged mixture over paths has the intended rate, in expectation",
         note="The best path has `s` switches. This predictor conditions its weights on the prefix, by a "
         "forward-backward recursion. For `K == 0` it is the averaged joint posterior.",

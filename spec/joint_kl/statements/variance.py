@@ -146,6 +146,22 @@ def sharp_constant(paper: Paper) -> None:
         title="The sharp constant is linear in B",
     )
 
+    paper.claim(
+        "bernstein-pointwise-linear",
+        "y^2 <= C*phi",
+        given=["B > 0", "y <= B"],
+        where={**LINEAR, "phi": BERNSTEIN.gauge},
+        title="The pointwise bound, with the linear constant",
+    )
+    paper.claim(
+        "second-moment-linear",
+        "E[Y^2] <= C*E[Y]",
+        given=LOG_RATIO,
+        random="Y",
+        where=LINEAR,
+        title="The second moment, with the linear constant",
+    )
+
     scale = 10**THRESHOLD_DECIMALS
     below = sympy.Rational(int(BERNSTEIN.threshold * scale), scale)
     crossing = {**SHARP, "printed": BERNSTEIN.printed, "below": below, "above": below + sympy.Rational(1, scale)}
@@ -171,45 +187,78 @@ def tails(paper: Paper) -> None:
         "`fit` is the mean of `Y` over the sample. The repairs use the linear constant `B + 2`, and hold for `k` "
         "policies at once.",
     )
-    lower, upper = [*LOG_RATIO, "0 <= lam <= 1"], [*LOG_RATIO, "lam >= 0", "lam*B < 3"]
-    slopes = {"down": "lam*(1 - lam*C/2)", "up": "lam*(1 + lam*C/(2*(1 - lam*B/3)))"}
+    gauge = {"y": "Y", "phi": BERNSTEIN.gauge}
+    slopes = {"room": "lam^2/(2*(1 - lam*B/3))", "down": "lam*(1 - lam*C/2)", "up": "lam + room*C"}
+    paper.claim(
+        "exponential-scaled",
+        "exp(-lam*y) - 1 + lam*y <= lam^2*C/2*phi",
+        given=["0 <= lam <= 1", "C >= 2", "y^2 <= C*phi"],
+        where={"phi": BERNSTEIN.gauge},
+        lemmas="exp(-lam*y) - 1 + lam*y <= lam^2*max(y^2/2, phi)",
+        title="Scaling the exponential's remainder",
+    )
     paper.claim(
         "mgf-lower",
         "E[exp(-lam*Y)] <= 1 - down*E[Y]",
-        given=lower,
+        given=["C >= 2", "Y^2 <= C*phi", "E[exp(-Y)] <= 1", "0 <= lam <= 1"],
         random="Y",
-        where=SHARP | slopes,
+        where=gauge | slopes,
+        uses=use("exponential-scaled", y="Y"),
+        lemmas=[
+            "E[exp(-lam*Y) - 1 + lam*Y] <= E[lam^2*C/2*phi]",
+        ],
         title="The generating function, for the lower tail",
+        note="The sharp constant meets these hypotheses, and so does any larger one.",
+    )
+    paper.claim(
+        "exponential-quadratic",
+        "exp(x) <= 1 + x + x^2/(2*(1 - b/3))",
+        given=["x <= b", "0 <= b < 3"],
+        title="Bernstein's bound on the exponential",
     )
     paper.claim(
         "mgf-upper",
         "E[exp(lam*Y)] <= 1 + up*E[Y]",
-        given=upper,
+        given=["B > 0", "Y <= B", "E[Y^2] <= C*E[Y]", "lam >= 0", "lam*B < 3"],
         random="Y",
-        where=SHARP | slopes,
+        where=slopes,
+        uses=use("exponential-quadratic", x="lam*Y", b="lam*B"),
+        lemmas="E[exp(lam*Y)] <= E[1 + lam*Y + room*Y^2]",
         title="The generating function, for the upper tail",
     )
     paper.claim("log-tangent", "log(x) <= x - 1", given="x > 0", title="The logarithm is below its tangent")
 
     sample = ["n >= 1", "k >= 1", "L > 0"]
-    for id, formula, given, mgf, sign in [
-        ("lower-tail", "down*E[Y] <= lam*fit + L/n", lower, "mgf-lower", "-"),
-        ("upper-tail", "lam*fit <= up*E[Y] + L/n", upper, "mgf-upper", ""),
-    ]:
-        paper.claim(
-            id,
-            formula,
-            given=[*given, *sample],
-            random="Y",
-            where=LINEAR | slopes,
-            probability="1 - k*exp(-L)",
-            uses=[
-                *(mgf, "mean-nonnegative", "bernstein-linear#2"),
-                use("log-tangent", x=f"E[exp({sign}lam*Y)]"),
-                use("chernoff", X=f"{sign}lam*Y", average=f"{sign}lam*fit"),
-            ],
-            title=f"The {id.replace('-', ' ')} of the sample mean",
-        )
+    paper.claim(
+        "lower-tail",
+        "down*E[Y] <= lam*fit + L/n",
+        given=[*LOG_RATIO, "0 <= lam <= 1", *sample],
+        random="Y",
+        where=LINEAR | slopes,
+        probability="1 - k*exp(-L)",
+        uses=[
+            use("chernoff", X="-lam*Y", average="-lam*fit"),
+            use("log-tangent", x="E[exp(-lam*Y)]"),
+            use("bernstein-pointwise-linear", y="Y"),
+            use("mgf-lower", C="C"),
+        ],
+        title="The lower tail of the sample mean",
+    )
+    paper.claim(
+        "upper-tail",
+        "lam*fit <= up*E[Y] + L/n",
+        given=[*LOG_RATIO, "lam >= 0", "lam*B < 3", *sample],
+        random="Y",
+        where=LINEAR | slopes,
+        probability="1 - k*exp(-L)",
+        uses=[
+            use("chernoff", X="lam*Y", average="lam*fit"),
+            use("log-tangent", x="E[exp(lam*Y)]"),
+            "second-moment-linear",
+            use("mgf-upper", C="C"),
+        ],
+        title="The upper tail of the sample mean",
+    )
 
     printed = {"B": "H*G", **PRINTED}
     paper.result(
