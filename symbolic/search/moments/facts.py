@@ -11,17 +11,18 @@ from ...kernel.functions import derivative
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms
+from .guides import Script
 from .routes import Known
 from .setting import Constraint, Setting
 from .support import Pool, vetted
 from .touching import patterns, touching
 
 
-def signed(setting: Setting, e: Expr, pool: Pool = tuple) -> Iterator[Known]:
+def signed(setting: Setting, e: Expr, script: Script = (), pool: Pool = tuple) -> Iterator[Known]:
     """The average of `e`, if that seems to keep one sign and says something new about the known moments."""
     if setting.is_known(e) and (way := setting.guess(e)) in (POS, NEG) and setting.is_known(mean := setting.mean(e)):
-        if not setting.context.shows(Fact(mean, way | NIL)) and (known := vetted(setting, Fact(e, way | NIL), pool)):
-            yield known
+        if not setting.context.shows(Fact(mean, way | NIL)):
+            yield from filter(None, [vetted(setting, Fact(e, way | NIL), pool, script)])
 
 
 def extremes(setting: Setting, f: Expr) -> Iterator[Expr]:
@@ -56,16 +57,17 @@ def simple_facts(setting: Setting) -> Iterator[Known]:
             yield from signed(setting, e)
 
 
-def convexity_facts(setting: Setting, pool: Pool) -> Iterator[Known]:
-    """Tangents and chords of each function, in terms of the plain means or of one simpler moment."""
+def convexity_facts(setting: Setting, pool: Pool) -> Iterator[list[Known]]:
+    """Tangents, chords and parabolas for each function, in terms of the plain means and of one other moment."""
     constraints = [Constraint(setting.integrand(m), variable(m)) for m in setting.moments]
-    constraints += [c for c in setting.constraints if c.signs == NIL]
+    constraints += setting.equations
     for own in constraints:
         names = sorted(setting.random & own.function.variables)
         plain = tuple(Constraint(variable(x), setting.mean(variable(x))) for x in names)
         others = [(c,) for c in constraints if c is not own and c.function.variables & setting.random == set(names)]
-        for basis in dict.fromkeys([plain, *others[:4]]):
+        seconds = [(*plain, c) for (c,) in others[:4] if len(plain) == 1 and c.function != plain[0].function]
+        for basis in dict.fromkeys([plain, *others[:4], *seconds]):
             for pattern in patterns(setting, own.function, basis):
                 if not pattern.cost:
                     with suppress(Rejected):
-                        yield from signed(setting, next(touching(setting, own.function, basis, pattern)), pool)
+                        yield list(signed(setting, *next(touching(setting, own.function, basis, pattern)), pool))

@@ -10,6 +10,7 @@ from ...kernel.claims import Claim, Step
 from ...kernel.replay import reduce_goal
 from ...kernel.signs import Fact
 from ..proofs import Search
+from .guides import Script
 
 
 class Link(NamedTuple):
@@ -18,6 +19,13 @@ class Link(NamedTuple):
     rule: str
     arguments: tuple[Any, ...]
     deep: tuple[int, ...] = ()
+    script: Script = ()  # for the first goal
+
+
+class Leaf(NamedTuple):
+    claim: Claim
+    deep: bool
+    script: Script = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +52,17 @@ def in_order(facts: Iterable[Known]) -> list[Known]:
 class Attempt:
     """A route as the kernel works it out, with a search for each goal that it leaves."""
 
-    def __init__(self, claim: Claim, route: Route, search_for: Callable[[Claim, bool], Search]) -> None:
+    def __init__(self, claim: Claim, route: Route, search_for: Callable[[Leaf], Search]) -> None:
         self.branches: list[tuple[Link, list[Search]]] = []
-        self.leaves: list[tuple[Claim, bool]] = []
+        self.leaves: list[Leaf] = []
         for link in route.links:
             *others, claim = (g for g in reduce_goal(claim, link.rule, link.arguments) if isinstance(g, Claim))
-            leaves = [(goal, index in link.deep) for index, goal in enumerate(others)]
-            self.branches.append((link, [search_for(*leaf) for leaf in leaves]))
+            leaves = [Leaf(goal, index in link.deep, () if index else link.script) for index, goal in enumerate(others)]
+            self.branches.append((link, [search_for(leaf) for leaf in leaves]))
             self.leaves += leaves
-        self.leaves.append((claim, route.deep))
-        self.last = search_for(claim, route.deep)
-        self.pending = [search_for(*leaf) for leaf in sorted(self.leaves, key=lambda leaf: leaf[1])]
+        self.leaves.append(Leaf(claim, route.deep))
+        self.last = search_for(self.leaves[-1])
+        self.pending = [search_for(leaf) for leaf in sorted(self.leaves, key=lambda leaf: leaf.deep)]
         self.proofs: dict[Search, Step] = {}
 
     @property

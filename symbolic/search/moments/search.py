@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from time import monotonic
@@ -13,14 +13,15 @@ from ...kernel.algebra import Expr
 from ...kernel.claims import ABSURD, Claim, Step
 from ...kernel.signs import NIL, NONNEG, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
-from ..proofs import ScalarSearch, Search
+from ..proofs import Search
 from ..prover import Prover
-from . import facts, pairs, reductions
-from .routes import Attempt, Known, Route, in_order
+from . import classics, facts, pairs, reductions
+from .guides import GuidedSearch, Script
+from .routes import Attempt, Known, Leaf, Route, in_order
 from .setting import Setting
 from .support import Pool, basics_for, support, vetted
 from .targets import Target, targets
-from .touching import Pattern, levelled, patterns, touching
+from .touching import Candidate, Pattern, levelled, patterns, touching
 
 FIRST_SLICE, MOST_DEPTH, MOST_COST = 0.08, 7, 5
 
@@ -31,9 +32,9 @@ class MomentSearch:
     def __init__(self, claim: Claim, prover: Prover, depth: int = 0) -> None:
         self.claim, self.prover, self.depth = claim, prover, depth
         self.routes: Iterator[Route | None] | None = iter(Planner(claim))
-        self.searches: dict[tuple[Claim, bool], Search] = {}
+        self.searches: dict[Leaf, Search] = {}
         self.spent: dict[Attempt, float] = {}
-        self.tried: set[tuple[tuple[Claim, bool], ...]] = set()
+        self.tried: set[tuple[Leaf, ...]] = set()
         self.planning = 0.0
         self.proof: Step | None = None
 
@@ -67,15 +68,18 @@ class MomentSearch:
 
     def admit(self, attempt: Attempt) -> None:
         leaves = tuple(attempt.leaves)
-        if leaves not in self.tried and (self.claim, True) not in leaves:
+        if leaves not in self.tried and Leaf(self.claim, True) not in leaves:
             self.tried.add(leaves)
             self.spent[attempt] = 0.0
 
-    def search_for(self, claim: Claim, deep: bool) -> Search:
-        if (claim, deep) not in self.searches:
-            search = MomentSearch(claim, self.prover, self.depth + 1) if deep else ScalarSearch(claim, self.prover)
-            self.searches[claim, deep] = search
-        return self.searches[claim, deep]
+    def search_for(self, leaf: Leaf) -> Search:
+        if leaf not in self.searches:
+            self.searches[leaf] = (
+                MomentSearch(leaf.claim, self.prover, self.depth + 1)
+                if leaf.deep
+                else GuidedSearch(leaf.claim, self.prover, leaf.script)
+            )
+        return self.searches[leaf]
 
 
 class Planner:
@@ -84,7 +88,7 @@ class Planner:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.found: list[Known] = []
-        self.seen: set[Expr] = set()
+        self.seen: dict[Expr, list[Route]] = {}
 
     @cached_property
     def setting(self) -> Setting:
@@ -122,44 +126,50 @@ class Planner:
 
     def inequality(self) -> Iterator[Route | None]:
         setting = self.setting
+        for known in (*classics.hoeffding(setting), *classics.kemperman(setting)):
+            self.found.append(known)
+            yield from self.finishing([known], tuple)
         options: list[tuple[Target, list[Pattern] | None]] = [(target, None) for target in targets(setting)]
         for cost in range(MOST_COST + 1):
             for index, (target, found) in enumerate(options):
                 if target.cost == cost:
                     found = patterns(setting, target.h, target.basis)
                     options[index] = target, found
-                for pointwise in self.candidates(target, found or [], cost - target.cost):
-                    yield from self.averaging(pointwise)
+                for variants in self.candidates(target, found or [], cost - target.cost):
+                    with suppress(Rejected):
+                        yield from next(filter(None, (list(self.averaging(*each)) for each in variants)), [])
                     yield None
             if cost == 0:
                 for known in pairs.goal_in_pairs(setting):
                     yield from self.finishing([known], self.simple_pool)
                 yield from self.finishing([], self.simple_pool)
             if cost == 1:
-                self.found += [*pairs.product_facts(setting), *facts.convexity_facts(setting, self.simple_pool)]
+                self.found += pairs.product_facts(setting)
+                for more in facts.convexity_facts(setting, self.simple_pool):
+                    self.found += more
+                    yield None
             if cost in (1, MOST_COST):
                 everything = [*self.simple, *self.found]
                 yield from self.finishing([], everything.copy)
         yield from reductions.parameter_signs(setting)
 
-    def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Expr]:
+    def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Iterable[Candidate]]:
+        """Pointwise inequalities in groups, of which only the first that seems to serve is tried."""
         if cost == 0 and not target.basis:
-            yield target.h
-        for pattern in found:
-            if pattern.cost == cost:
-                with suppress(Rejected):
-                    yield from touching(self.setting, target.h, target.basis, pattern)
+            yield [Candidate(target.h)]
+        yield from (touching(self.setting, target.h, target.basis, p) for p in found if p.cost == cost)
         if cost == 1 and len(target.basis) == 1:
-            with suppress(Rejected):
-                yield from levelled(self.setting, target.h, target.basis[0])
+            yield levelled(self.setting, target.h, target.basis[0])
 
-    def averaging(self, e: Expr) -> Iterator[Route]:
-        if e in self.seen or not self.setting.is_random(e):
-            return
-        self.seen.add(e)
+    def averaging(self, e: Expr, script: Script) -> Iterator[Route]:
+        if e not in self.seen:
+            self.seen[e] = list(self.new_averaging(e, script)) if self.setting.is_random(e) else []
+        yield from self.seen[e]
+
+    def new_averaging(self, e: Expr, script: Script) -> Iterator[Route]:
         strict = self.setting.goal.signs == POS and not self.setting.samples.touches_zero(e)
         for signs in [NONNEG, POS][: 1 + strict]:
-            if known := vetted(self.setting, Fact(e, signs), self.simple_pool):
+            if known := vetted(self.setting, Fact(e, signs), self.simple_pool, script * (signs == NONNEG)):
                 self.found += [known] * (signs == NONNEG)
                 yield from self.finishing([known], self.simple_pool)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from ...kernel.algebra import UNIT, ZERO, Atom, Expr, add, expand, factor, lift, variable
+from ...kernel.algebra import UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
 from ...kernel.claim_rules import hypotheses_of
 from ...kernel.claims import Claim
 from ...kernel.context import Context, context_of
@@ -16,10 +16,11 @@ from ...kernel.limits import Eventually, T
 from ...kernel.sequents import Reader, Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped
 from ...kernel.terms import Rejected
-from ..plans import atoms, size
+from ..plans import atoms, factors, size
 from ..samples import Samples, affine_parts, sample
 from ..solving import roots
 from ..terms import to_relation, to_term
+from .guides import Script
 from .routes import Known, Link
 
 Point = Mapping[str, Expr]
@@ -45,6 +46,12 @@ def substituted(context: Context, e: Expr, values: Point) -> Expr:
     return rebuild(context, e, {Atom("var", name=x): value for x, value in values.items() if x in e.variables})
 
 
+def as_fraction(e: Expr) -> Expr:
+    """In lowest terms, with the numerator multiplied out."""
+    below = lift(Monomial((atom, k) for atom, k in factors(e) if k < 0 and atom.kind == "base"))
+    return expand(factor(e) / below) * below
+
+
 class Setting:
     """A moment that an equation determines is `pinned`, and occurs in no expression here but `equations`."""
 
@@ -59,12 +66,24 @@ class Setting:
         self.pinned: dict[str, Expr] = {}
         self.equations: list[Constraint] = []
         kept = [fact for fact in self.stated.facts if not self.pin(fact)]
+        self.equations = [Constraint(self.unpinned(f), self.unpinned(level)) for f, level, _ in self.equations]
         self.hypotheses = [Fact(self.unpinned(e), signs) for e, signs in kept]
         self.given = context_of(self.hypotheses, claim.integers) if self.pinned else self.stated
         self.goal = Sequent(self.given, Fact(self.unpinned(goal.expr), goal.signs)).goal
-        self.needs = [need.goal for need in reader.needs if not need.evident and not self.is_random(need.expr)]
-        mentioned = (self.goal.expr, *(e for e, _ in self.hypotheses), *(self.mean(variable(x)) for x in self.random))
+        needs = (need.goal for need in reader.needs if not need.evident)
+        self.needs = [need for need in needs if self.read.shows(need) and not self.is_random(need.expr)]
+        powers = [variable(x) ** k for x in self.random for k in (1, 2)[: 1 + (len(self.random) == 1)]]
+        mentioned = (self.goal.expr, *(e for e, _ in self.hypotheses), *map(self.mean, powers))
         self.moments = sorted({name for e in mentioned for name in moments_in(e)}, key=self.difficulty)
+        self.goal = Sequent(self.context, self.goal).goal
+
+    @cached_property
+    def written(self) -> list[Expr]:
+        """The integrands as the claim has them, before linearity splits them."""
+        terms = (part for r in (self.claim.goal, *self.claim.given) for part in (r.left - r.right).subterms())
+        inside = dict.fromkeys(term.args[0] for term in terms if term.op in ("E", "Var"))
+        found = (self.unpinned(Reader(self.read, self.random)(term)) for term in inside)
+        return [f for f in found if self.is_random(f) and self.is_known(f + self.mean(f))]
 
     def integrand(self, moment: str) -> Expr:
         if moment not in self.integrands:
@@ -98,6 +117,10 @@ class Setting:
         self.integrands.update({f"E[{part.key}]": lift(part) for part in parts})
         return self.unpinned(add(c if part is UNIT else c * variable(f"E[{part.key}]") for part, c in parts.items()))
 
+    def tidied(self, e: Expr) -> Expr:
+        """A sum over the random monomials, each with one fraction for its coefficient."""
+        return add(as_fraction(c) * lift(part) for part, c in expand(e).collect(self.random).items())
+
     def constraint(self, e: Expr, signs: int) -> Constraint | None:
         """A fact as the mean of one function, made of the moments in which it is linear, and a level for that."""
         slopes = {m: parts[0] for m in moments_in(e) if (parts := affine_parts(e, m)) and not moments_in(parts[0])}
@@ -108,7 +131,7 @@ class Setting:
     @cached_property
     def constraints(self) -> list[Constraint]:
         """What the hypotheses say about means, simplest first."""
-        found = [Constraint(function, self.unpinned(level)) for function, level, _ in self.equations]
+        found = list(self.equations)
         for e, signs in self.hypotheses:
             if signs == NONZERO or self.is_random(e) or not moments_in(e):
                 continue
@@ -121,11 +144,11 @@ class Setting:
                     found.append(Constraint(self.integrand(moment), root.value, side | NIL))
         return sorted(found, key=lambda constraint: size(constraint.function))
 
-    def averaged(self, pointwise: Fact, *needs: Known) -> Known:
+    def averaged(self, pointwise: Fact, needs: Iterable[Known] = (), script: Script = ()) -> Known:
         return Known(
             Fact(self.mean(pointwise.expr), pointwise.signs),
-            lambda: Link("average", (to_relation(pointwise, self.context),)),
-            needs,
+            lambda: Link("average", (to_relation(pointwise, self.context),), (), script),
+            tuple(needs),
         )
 
     def stepping(self, fact: Fact, deep: bool = False) -> Link:
@@ -146,6 +169,7 @@ class Setting:
         """The evident signs of the moments, the bounds of plain means, and what makes the goal defined."""
         pointwise = [variable(x) - end for x in sorted(self.random) for s in (NEG, POS) for end in self.ends(x, s)]
         pointwise += [self.integrand(moment) for moment in (*self.moments, *self.pinned)]
+        pointwise += self.written
         signed = (Fact(e, self.given.sign(e)) for e in dict.fromkeys(pointwise))
         found = [self.averaged(fact) for fact in signed if fact.signs & NONZERO != NONZERO]
         found = [known for known in found if not self.given.shows(known.fact)]
@@ -231,5 +255,7 @@ class Setting:
     def pieces(self, e: Expr, names: Iterable[str]) -> list[Expr]:
         """The smooth expressions that `e` is made of, between its kinks in these variables."""
         kink = next((atom for atom in atoms(e, "abs") if not atom.variables.isdisjoint(names)), None)
-        sides = [rebuild(self.interior, e, {kink: kink.args[0] * way}) for way in (1, -1)] if kink else []
-        return [piece for side in sides for piece in self.pieces(side, names)] or [e]
+        if kink is None:
+            return [e]
+        sides = (rebuild(self.interior.assuming(Fact(kink.args[0], side)), e) for side in (POS, NEG))
+        return [piece for side in sides if kink not in atoms(side, "abs") for piece in self.pieces(side, names)]

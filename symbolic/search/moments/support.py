@@ -16,6 +16,7 @@ from ...kernel.signs import ANY, NEG, NIL, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..samples import ROUNDING, Samples, affine_parts
 from ..terms import to_relation
+from .guides import Script
 from .routes import Known, Link, in_order
 from .setting import Setting, moments_in
 
@@ -86,7 +87,7 @@ def case_link(setting: Setting, case: Fact) -> Link:
     return Link("split", (to_relation(case, setting.context),), (1,))
 
 
-def vetted(setting: Setting, pointwise: Fact, pool: Pool) -> Known | None:
+def vetted(setting: Setting, pointwise: Fact, pool: Pool, script: Script = ()) -> Known | None:
     """The average of a pointwise relation, if that seems true, with all that makes it so and makes it defined."""
     with suppress(Rejected):
         if not setting.is_known(pointwise.expr) or (needs := support(setting, pointwise, pool)) is None:
@@ -105,5 +106,5 @@ def vetted(setting: Setting, pointwise: Fact, pool: Pool) -> Known | None:
                 needs += more
             if not signs & NIL:
                 needs.append(generic_case(setting, Fact(e, signs)))
-        return setting.averaged(pointwise, *needs)
+        return setting.averaged(pointwise, needs, script)
     return None

@@ -14,9 +14,11 @@ from typing import NamedTuple
 from ...kernel.algebra import ONE, ZERO, Expr, add, factor, is_zero, variable
 from ...kernel.functions import derivative
 from ...kernel.limits import T
-from ...kernel.signs import NEG, POS
+from ...kernel.signs import NEG, NONNEG, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms, size
+from ..solving import roots
+from .guides import Chord, Flat, Opening, Script, rolle
 from .setting import Constraint, Point, Setting, moments_in, substituted
 
 
@@ -35,6 +37,13 @@ class Pattern(NamedTuple):
     cost: int
     contacts: tuple[Contact, ...]
     at_zero: bool = False
+
+
+class Candidate(NamedTuple):
+    """A function that may never be negative, and how to show it."""
+
+    expr: Expr
+    script: Script = ()
 
 
 def centres(setting: Setting, x: str, constraints: Sequence[Constraint]) -> list[Expr]:
@@ -122,7 +131,24 @@ def solved(rows: list[list[Expr]]) -> list[Expr]:
     return [factor(rest[-1] - add(a * b for a, b in zip(rest, later, strict=False))), *later]
 
 
-def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pattern) -> Iterator[Expr]:
+def script_for(setting: Setting, pattern: Pattern) -> Script:
+    """Rolle's theorem, for a chord or for one point of higher contact and at most one end."""
+    if len(pattern.contacts) > 2 or any(len(contact.point) > 1 or contact.infinite for contact in pattern.contacts):
+        return ()
+    first, *others = sorted(pattern.contacts, key=lambda contact: -len(contact.slopes))
+    ((x, point),) = first.point.items()
+    if not others:
+        return rolle(x, point, 1 + len(first.slopes))
+    end = others[0].point[x]
+    side = next((side for side in (NEG, POS) if end in setting.ends(x, side)), None)
+    if side is None or others[0].slopes:
+        return ()
+    if first.slopes:
+        return rolle(x, point, 1 + len(first.slopes), end, side)
+    return (Chord(x, point, end) if side == POS else Chord(x, end, point),)
+
+
+def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pattern) -> Iterator[Candidate]:
     """h less the multiples of the constraints: first lowered until it touches zero, and then as it stands."""
     functions = [*[ONE] * (not pattern.at_zero), *(constraint.centred for constraint in basis), h]
     rows = []
@@ -133,21 +159,23 @@ def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pa
         rows.append([setting.at(f, point) for f in functions])
         rows += [[setting.slope(f, x, point, order) for f in functions] for x, order in slopes]
     parts = [multiplier * f for multiplier, f in zip(solved(rows), functions, strict=False)]
-    yield h - add(parts)
+    yield Candidate(setting.tidied(h - add(parts)), script_for(setting, pattern))
     if basis and not pattern.at_zero:
-        yield h - add(parts[1:])
+        yield Candidate(setting.tidied(h - add(parts[1:])))
 
 
-def levelled(setting: Setting, h: Expr, constraint: Constraint) -> Iterator[Expr]:
+def levelled(setting: Setting, h: Expr, constraint: Constraint) -> Iterator[Candidate]:
     """h less the multiple of a constraint that makes its least values on the two sides of a kink equal."""
     multiplier, names = "μ'", sorted(setting.random & (h.variables | constraint.function.variables))
-    pieces = setting.pieces(h - variable(multiplier) * constraint.centred, names)
-    if len(names) == 1 and len(pieces) == 2:
-        (x,) = names
-        least = [
-            [substituted(setting.interior, piece, {x: p}) for p in setting.solutions(derivative(piece, x), x)]
-            for piece in pieces
-        ]
-        for left, right in product(*least):
-            for value in setting.solutions(left - right, multiplier):
-                yield h - value * constraint.centred
+    e = h - variable(multiplier) * constraint.centred
+    pieces = setting.pieces(e, names)
+    if len(names) != 1 or len(pieces) != 2:
+        return
+    (x,) = names
+    kink = next(atom.args[0] for atom in atoms(e, "abs") if x in atom.variables)
+    for places in product(*(setting.solutions(derivative(piece, x), x) for piece in pieces)):
+        right, left = (substituted(setting.interior, f, {x: p}) for f, p in zip(pieces, places, strict=True))
+        for value, _ in roots(setting.interior, left - right, multiplier):
+            scripts = tuple((Flat(x, substituted(setting.interior, p, {multiplier: value})),) for p in places)
+            opening = Opening("cases", (Fact(kink, NONNEG), Fact(kink, NEG)), scripts)
+            yield Candidate(setting.tidied(h - value * constraint.centred), (opening,))
