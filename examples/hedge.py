@@ -39,9 +39,10 @@ def hedge(losses, eta):
 
 shapes = array_shapes(min_dims=2, max_dims=2, min_side=2, max_side=12)
 games = arrays(float, shapes, elements=st.floats(0, 1))
+one_good_expert = np.tile([0.0, 1.0], (30, 1))
 
 
-@paper.property("upper", "lower", instances=st.tuples(games, st.floats(0.01, 4)))
+@paper.property("upper", "lower", instances=st.tuples(games, st.floats(0.01, 4)), pinned=[(one_good_expert, 0.5)])
 def play(instance):
     losses, eta = instance
     rounds, experts = losses.shape

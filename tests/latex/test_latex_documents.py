@@ -61,6 +61,16 @@ def test_a_directive_marks_the_next_formula(formula):
     assert claims(preamble + r"$c < d$" + MARK + formula + r" $c < d$") == ["a <= b"]
 
 
+def test_a_directive_in_a_macro_marks_each_use():
+    paper = read(
+        "\\newcommand{\\checked}[1]{% lemmacheck: given x > 0\n\\[#1\\]}\n\\checked{x > -1}\n\\checked{x > -2}"
+    )
+    assert [(s.place, show(s.claims[0])) for s in paper] == [
+        ("paper.tex:3", "x > -1 given x > 0"),
+        ("paper.tex:4", "x > -2 given x > 0"),
+    ]
+
+
 def test_clauses_ids_and_lines():
     paper = read(r"""\documentclass{article}
         \newcommand{\E}{\mathbb{E}}

@@ -31,6 +31,7 @@ class Piece:
     row: int
     introduced: str = ""  # "if" after a word such as `for all`; "more" after the comma or `and` that follows one
     condition: bool = False
+    joined: bool = False  # by a word such as `and` to the piece before it
     listed: bool = False  # a comma follows it
 
 
@@ -184,18 +185,28 @@ def _until_divider(nodes: list[Node], start: int) -> list[Node]:
     return nodes[start:end]
 
 
+def _end_of_statement(row: list[Node], begun: bool) -> int:
+    """Where the first relation that is not a condition ends."""
+    start, conditional, introduced = 0, False, False
+    for i, node in enumerate(row):
+        if not _is_divider(node):
+            continue
+        stretch, start = row[start:i], i + 1
+        if begun or _has_relation(stretch) and not introduced and not (conditional and _is_range(stretch)):
+            return i
+        introduced = _keyword(node) == "if" or introduced and not stretch
+        conditional = conditional or introduced
+    return len(row)
+
+
 def _conditions_last(nodes: list[Node]) -> list[Node]:
     """A condition that is printed beside one row of a chain goes to the end of the chain."""
     rows = split(nodes, lambda node: node.is_sign(_ROW))[0]
     chain: list[Node] = []
     aside: list[Node] = []
     for i, row in enumerate(rows):
-        begun = bool(i)
-        for j, node in enumerate(row):
-            if begun and _is_divider(node) and i < len(rows) - 1:
-                row, aside = row[:j], aside + row[j:]
-                break
-            begun = begun or node.among(ALL_RELATIONS) and not any(map(_keyword, row[:1]))
+        end = _end_of_statement(row, begun=bool(i)) if i < len(rows) - 1 else len(row)
+        row, aside = row[:end], aside + row[end:]
         chain += row
     if any(_has_relation(part) for part in split(aside, lambda node: _keyword(node) == "if")[0][:1]):
         raise BadInput("the display has several columns of chains; mark them in separate displays")
@@ -204,12 +215,13 @@ def _conditions_last(nodes: list[Node]) -> list[Node]:
 
 def _pieces(nodes: list[Node], row: int) -> list[Piece]:
     pieces: list[Piece] = []
-    introduced = ""
+    introduced, joined = "", False
     stretches, dividers = split(nodes, _is_divider)
     for stretch, divider in zip(stretches, [*dividers, None], strict=True):
         if stretch:
-            pieces.append(Piece(stretch, row, introduced, listed=bool(divider and divider.is_sign(","))))
-            introduced = "more" if introduced else ""
+            pieces.append(Piece(stretch, row, introduced, joined=joined, listed=bool(divider and divider.is_sign(","))))
+            introduced, joined = "more" if introduced else "", False
+        joined = joined or bool(divider and _keyword(divider) == "and" and _prose(divider).isalpha())
         if divider and _keyword(divider) == "if":
             introduced = "if"
         elif divider and (divider.is_sign(":", ".") or _keyword(divider) and _prose(divider) not in ("and", "")):
@@ -292,9 +304,11 @@ def _mark_conditions(pieces: list[Piece]) -> None:
         piece.condition = piece.introduced == "if" or listed and not leading
     claims = [piece for piece in pieces if not piece.condition and not _is_range(piece.nodes)]
     letters = {node.text for piece in claims for node in walk(piece.nodes) if node.kind in ("letter", "word")}
-    for piece in pieces:
+    for before, piece in zip([None, *pieces], pieces, strict=False):
+        beside = before is not None and before.row == piece.row and (before.condition or not piece.joined)
+        member = at(piece.nodes, 1).is_sign(r"\in")
         mentioned = any(node.text in letters for node in walk(piece.nodes))
-        if _is_range(piece.nodes) and (mentioned or claims and piece.introduced):
+        if _is_range(piece.nodes) and (mentioned and (beside or member) or claims and piece.introduced):
             piece.condition = True
 
 

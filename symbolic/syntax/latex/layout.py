@@ -36,7 +36,7 @@ class _Atom(NamedTuple):
 def _atoms(tokens: list[str], line: int) -> Iterator[_Atom]:
     touching = False
     for token in tokens:
-        line = token.place.line if isinstance(token, Break) else line
+        line = token.place.line if type(token) is Break else line
         for piece in [token] if is_command(token) else re.findall(r"[a-zA-Z]+|\s+|.", token):
             if piece.isspace():
                 touching = False

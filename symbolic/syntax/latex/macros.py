@@ -50,7 +50,7 @@ class Macro:
 def _body(tokens: list[str]) -> tuple[str, ...] | None:
     if any(token in _PROGRAMMING or is_command(token) and "@" in token[1:] and token != r"\@" for token in tokens):
         return None
-    body = [" " if isinstance(token, Break) else token for token in tokens]
+    body = [" " if type(token) is Break else token for token in tokens]
     # Braces that a macro brings along are not the author's way of showing where the argument of \log ends.
     return (r"\ensuremath", *body) if body[:1] == ["{"] and body[-1] == "}" else tuple(body)
 

@@ -55,7 +55,7 @@ class Stream:
         while not token and self.sources:
             if not (token := next(self.sources[-1][0], "")):
                 self.sources.pop()
-        if isinstance(token, Break):
+        if type(token) is Break:
             self.place = token.place
         return token
 
