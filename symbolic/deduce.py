@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from .decide import decide
+from .decide import decide, proved
 from .kernel.claim_rules import constant, lemma
 from .kernel.claims import Certificate, Claim, Relation, Step, Witness
 from .kernel.terms import Rejected, Term, call, number, total, var
@@ -14,6 +15,7 @@ from .kernel.verdicts import check
 from .result import Hints, Result
 from .search.proofs import search_for
 from .search.prover import Prover
+from .search.witness.refuter import Refuter
 from .syntax.printing import show
 
 EASY = 0.3  # seconds
@@ -145,7 +147,7 @@ class _Builder:
             self.known = known
             self.lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
 
-    def with_lemmas(self, proof: Step | None) -> Step | None:
+    def with_lemmas(self, proof: Any) -> Step:
         if proof and proof.rule == "constant":  # a rate's proof starts with its constant, for those who use it
             return replace(proof, premises=(proof.premises[0], self.with_lemmas(proof.premises[1])))
         for step in reversed(self.lemmas):
@@ -155,8 +157,11 @@ class _Builder:
     def prove(self, hints: Hints) -> Result:
         try:
             for premise in self.premises:
-                for proved in premise.proofs:
-                    self.bring_in(premise, _explicit(proved))
+                for result in premise.proofs:
+                    self.bring_in(premise, _explicit(result))
+            if proof := self.from_conclusions(hints):
+                whole = proved(self.full, self.with_lemmas(proof), Refuter(self.full), self.prover, self.deadline)
+                return self.if_consistent(whole)
             last = self.decide(self.known, hints)
         except _Stuck as stuck:
             if stuck.result.verdict != "vacuous":
@@ -167,17 +172,45 @@ class _Builder:
         certificate = last.judgement.certificate
         proof = self.with_lemmas(certificate.proof)
         point = certificate.witness and _restrict(certificate.witness, self.full)
-        if self.assumed and last.verdict == "proved" and point is None:
+        judgement = check(Certificate(self.full, last.verdict, proof, point))
+        return self.if_consistent(replace(last, claim=self.full, judgement=judgement))
+
+    def if_consistent(self, result: Result) -> Result:
+        assert result.judgement
+        if self.assumed and result.verdict == "proved" and result.judgement.certificate.witness is None:
             return Result(
                 self.full, open_goal="no point was found that meets all its assumptions, so they may conflict"
             )
-        return replace(last, claim=self.full, judgement=check(Certificate(self.full, last.verdict, proof, point)))
+        return result
+
+    def from_conclusions(self, hints: Hints) -> Step | None:
+        """A shortcut: the last step seldom needs what the earlier ones assumed, and each hypothesis slows the search.
+
+        A rate is tried at the constant of the last rate that it uses.
+        """
+        whole, start = self.known, None
+        if whole.kind == "rate":
+            constants = [result.constant for premise in self.premises for result in premise.proofs if result.constant]
+            if not constants:
+                return None
+            positive, whole = constant(whole, constants[-1])
+            start = Step("constant", (constants[-1],), (self.establish(positive, "a positive constant").proof,))
+        direct = {r for p in self.premises if not p.proofs for assumed in p.passed_on for r in assumed.relations}
+        kept = {*self.claim.given, *direct, *whole.given[len(self.full.given) :]}
+        lean = replace(whole, given=tuple(hypothesis for hypothesis in whole.given if hypothesis in kept))
+        if lean == self.known:
+            return None
+        found = decide(lean, (self.deadline - time.monotonic()) / 2, hints)
+        if found.judgement is None or found.verdict != "proved":
+            return None
+        proof = Step("lemma", (lean, {}), (found.judgement.certificate.proof, *[Step("given")] * (len(lean.given) + 1)))
+        return replace(start, premises=(*start.premises, proof)) if start else proof
 
 
-def _explicit(proved: Result) -> Certificate:
+def _explicit(result: Result) -> Certificate:
     """A rate or a best constant is used as the ordinary claim at its certified constant."""
-    assert proved.judgement
-    certificate = proved.judgement.certificate
+    assert result.judgement
+    certificate = result.judgement.certificate
     claim, proof = certificate.claim, certificate.proof
     if certificate.holds_at:
         return replace(certificate, claim=claim.at_constant(certificate.holds_at))
