@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from ...kernel.claim_rules import hypotheses_of
 from ...kernel.claims import Claim, Relation
 from ...kernel.functions import is_integer
-from ...kernel.sequents import Reader, Sequent
-from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
+from ...kernel.sequents import Reader
+from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, SIGNS
 from ...kernel.terms import Term, number
-from ..plans import Plan, View
+from ..plans import Plan
+from ..samples import sample
+from .facts import lemma
 
 ZERO = number(0)
+# The sign of a function from those of its arguments, the strict one first. Each is a lemma that the certificate proves.
+INHERITED = {
+    "min": [("min(a, b) > 0", "a > 0, b > 0"), ("min(a, b) >= 0", "a >= 0, b >= 0")],
+    "max": [("max(a, b) > 0", "a > 0"), ("max(a, b) > 0", "b > 0"), ("max(a, b) >= 0", "a >= 0")],
+    "log": [("log(a) > 0", "a > 1"), ("log(a) >= 0", "a >= 1")],
+    "ceil": [("ceil(a) > 0", "a > 0"), ("ceil(a) >= 0", "a >= 0")],
+    "floor": [("floor(a) > 0", "a >= 1"), ("floor(a) >= 0", "a >= 0")],
+    "tanh": [("tanh(a) > 0", "a > 0"), ("tanh(a) >= 0", "a >= 0")],
+}
 
 
 class Unsigned(Exception):
@@ -25,38 +37,52 @@ class Unsigned(Exception):
 class Signs:
     """`claim` grows by each relation that took a proof, and `provable` is asked for those proofs."""
 
-    def __init__(self, claim: Claim, provable: Callable[[Claim], bool]) -> None:
+    def __init__(self, claim: Claim, provable: Callable[[Claim, Plan | None], bool]) -> None:
         self.claim, self.provable, self.context = claim, provable, hypotheses_of(claim).context
-        self.view = View(Sequent(self.context, Fact(Reader(self.context)(ZERO), NONNEG)))
+        names = claim.variables.union(*(q.variables for q in self.context.bounds))
+        self.samples = sample(self.context.facts, names, claim.integers & names)
         self.steps: list[Relation] = []
 
     def of(self, term: Term, least: Term = ZERO) -> int:
         """The sign of term - least: strict, or with zero allowed."""
+        if least == ZERO and (inherited := self.inherited(term)):
+            return inherited
         e = Reader(self.context)(term - least)
         evident = self.context.sign(e)
-        if evident in (POS, NEG):
-            return evident
-        if evident == NIL:
-            return NONNEG
-        sampled = e.variables <= self.view.sequent.variables
-        seen = evident & NONZERO if evident & NONZERO != NONZERO or not sampled else self.view.guess(e)
+        if evident in (POS, NEG, NIL):
+            return NONNEG if evident == NIL else evident
+        seen = evident & NONZERO if evident & NONZERO != NONZERO else self.samples.seen(e)
         for way, op in ((POS, ">"), (NEG, "<")):
-            if seen & ~way & NONZERO and sampled:
+            if seen & ~way:
                 continue
-            if not (sampled and self.view.samples.touches_zero(e)) and self.shows(Relation(term, op, least)):
+            if not self.samples.touches_zero(e) and self.shows(Relation(term, op, least)):
                 return way
-            if evident == way | NIL or self.shows(Relation(term, op + "=", least)):
+            if self.shows(Relation(term, op + "=", least)):
                 return way | NIL
         raise Unsigned(term if least == ZERO else term - least)
 
-    def shows(self, relation: Relation) -> bool:
-        reader = Reader(self.context)
-        fact = reader.fact(relation)
-        if self.context.shows(fact):
+    def inherited(self, term: Term) -> int | None:
+        if term.op == "floor":
+            with suppress(Unsigned):
+                self.of(term.args[0], number(1))
+        for goal, given in INHERITED.get(term.op, ()):
+            rule, values = lemma(goal, given), dict(zip("ab", term.args, strict=False))
+            premises = (self.is_evident(premise.substitute(values)) for premise in rule.given)
+            if all(premises) and self.shows(rule.goal.substitute(values), Plan("lemma", (rule, values))):
+                return SIGNS[rule.goal.op]
+        return None
+
+    def is_evident(self, relation: Relation) -> bool:
+        return self.context.shows(Reader(self.context).fact(relation))
+
+    def shows(self, relation: Relation, plan: Plan | None = None) -> bool:
+        if self.is_evident(relation):
             return True
-        if not self.provable(self.claim.with_goal(relation)):
+        if not self.provable(self.claim.with_goal(relation), plan):
             return False
-        self.claim, self.context = self.claim.assuming(relation), reader.context.assuming(fact)
+        reader = Reader(self.context)
+        reader.assume(reader.fact(relation))
+        self.claim, self.context = self.claim.assuming(relation), reader.context
         self.steps.append(relation)
         return True
 

@@ -46,7 +46,6 @@ class Skeleton:
         self.hypotheses: list[Known] = []
         self.items: list[Bound | Clause] = []
         self.logs: list[Logarithm] = []
-        self.complete = False  # once set, nothing more gets a name
 
     def shape(self, term: Term) -> Expr:
         """The term as zero or a monomial, whose coefficient has the sign of the term."""
@@ -102,8 +101,6 @@ class Skeleton:
 
     def name(self, key: object, value: Term, stem: str) -> Expr:
         """A new variable for the value or its negative; the result is equal to the value."""
-        if self.complete:
-            raise Unsigned(value)
         signs = self.signs.of(value)
         way = -1 if signs & NEG else 1
         used = self.values.keys() | self.signs.claim.variables
@@ -127,19 +124,19 @@ class Skeleton:
         hypothesis = Relation(self.term(e), "==", value)
         return Known(Reader(self.context).fact(hypothesis), hypothesis=hypothesis)
 
-    def total(self, e: Expr) -> Expr:
+    def total(self, e: Expr, naming: bool = True) -> Expr:
         """A sum as a monomial. One with terms of both signs is opened and factored first, in case some cancel."""
         negative, positive = sides(e)
         if len(negative) + len(positive) <= 1:
             return add(positive) - add(negative)
         if not negative or not positive:
-            return self.bracket(e) if positive else -self.bracket(-e)
+            return self.bracket(e, naming) if positive else -self.bracket(-e, naming)
         ((monomial, c),) = factor(e).terms.items()
         parts = [lift(c)]
         for atom, k in monomial.powers:
             if atom.kind == "base" and atom.variables:
                 opened = self.opened(atom.value)
-                parts.append((self.bracket(opened) if opened == atom.value else self.total(opened)) ** int(k))
+                parts.append((self.bracket if opened == atom.value else self.total)(opened, naming) ** int(k))
             else:
                 parts.append(atom**k)
         return multiply(parts)
@@ -149,8 +146,10 @@ class Skeleton:
         values = {atom: value for atom, (value, _) in self.sums.items() if atom not in closed and not sides(value)[0]}
         return expand(rebuild(self.context, e, values))
 
-    def bracket(self, e: Expr) -> Expr:
+    def bracket(self, e: Expr, naming: bool) -> Expr:
         if e not in self.named:
+            if not naming:
+                raise Unsigned(self.concrete(e))
             s = self.name(e, self.concrete(e), "s")
             way = self.direction(s)
             known = self.define(s * way, self.term(e * way))
@@ -237,10 +236,9 @@ class Skeleton:
 
     def excesses(self) -> Iterator[Bound]:
         """log(u) is about u - 1 near 1. That helps where u - 1 is a monomial in what has a name already."""
-        self.complete = True
         for item in self.logs:
             with suppress(Unsigned):
-                excess = self.total(item.argument - 1)
+                excess = self.total(item.argument - 1, naming=False)
                 yield from item.near_one(excess, self.identity(excess - item.argument + 1))
 
     def identity(self, zero: Expr) -> Known:

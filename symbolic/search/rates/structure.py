@@ -41,7 +41,7 @@ def explicit(claim: Claim, constant: Rational) -> Claim:
 
 def outline(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Outline | None:
     """Where a term has no one sign, each sign is a case of its own."""
-    skeleton = Skeleton(Signs(claim, lambda sign: settles(sign, effort, splits >= 0)))
+    skeleton = Skeleton(Signs(claim, lambda sign, plan: settles(sign, plan, effort, splits >= 0)))
     unsigned = []
     for hypothesis in claim.given:
         try:
@@ -65,9 +65,9 @@ def outline(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Outline 
     )
 
 
-def settles(sign: Claim, effort: Effort, nested: bool) -> bool:
+def settles(sign: Claim, plan: Plan | None, effort: Effort, nested: bool) -> bool:
     """A sign that is too much for the scalar prover may be a rate whose constant comes out below 1."""
-    if effort.prove(sign):
+    if effort.follow(sign, plan) if plan else effort.prove(sign):
         return True
     left, op, right = sign.goal.left, sign.goal.op, sign.goal.right
     if not nested or number(0) in (left, right):
