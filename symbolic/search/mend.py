@@ -108,7 +108,7 @@ class _Cloud:
         if not self.bad:
             yield from chain(self._signs(), self._cuts())
             return
-        guesses = dict.fromkeys(chain(self._signs(), self._conditions(), self._cuts(), self._ranges()))
+        guesses = dict.fromkeys(chain(self._signs(), self._cuts(), self._ranges(), self._conditions()))
         kept = {extra: self._count(extra, self.good) for extra in guesses if not self._count(extra, self.bad)}
         yield from sorted((extra for extra in kept if kept[extra] >= FEWEST_KEPT), key=lambda extra: -kept[extra])
 

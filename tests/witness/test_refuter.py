@@ -66,6 +66,7 @@ def test_a_best_constant_fails_when_nudged_by_1e_minus_25(row, refute):
         ("(x^2 - 7*x + 3)^2 > 0",),
         ("x*y*z < 1/27", "x + y + z == 1, x > 0, y > 0, z > 0"),
         ("exp(x) != 5*y", "y >= 7"),
+        ("p*exp(l*(1 - p)) + (1 - p)*exp(-l*p) < exp(l^2*(1 - 2*p)/(4*log((1 - p)/p)))", "0 < p < 1/2, l > 0"),
         # integers and steps
         ("abs(sin(n)) >= 1/10000", "n >= 1", "n"),
         ("binomial(n, k) <= 2^n/sqrt(1.571*n)", "0 <= k <= n, n >= 1", "n k"),
@@ -86,6 +87,7 @@ def test_a_best_constant_fails_when_nudged_by_1e_minus_25(row, refute):
         ("log(1 + x) <~ x - x^2", "0 <= x <= 1"),
         ("E[X^2] <~ E[X]^2", "X >= 0", "", "X"),
         ("t <~ 1", "t > 1"),
+        ("2^ceil(log(T)/log(2)) <~ sqrt(T)", "T >= 1"),
     ],
     ids=lambda parts: parts[0],
 )

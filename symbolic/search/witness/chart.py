@@ -257,11 +257,10 @@ class Atlas(dict[int, Chart]):
 
     def __init__(self, claim: Claim, preferred: Sequence[str] = ()) -> None:
         self.claim, self.preferred, self.ranges = claim, preferred, Ranges(claim.given)
-        self._is_box = all(len(old.variables) == 1 and "var" in (old.left.op, old.right.op) for old in claim.given)
 
     def __missing__(self, variant: int) -> Chart:
         preferred = self.preferred if variant % 3 != 1 else ()
-        self[variant] = self[0] if variant and self._is_box else Chart(self.claim, variant, preferred)
+        self[variant] = Chart(self.claim, variant, preferred)
         return self[variant]
 
     def within(self, *more: Relation) -> Atlas:

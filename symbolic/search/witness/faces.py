@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...kernel.claims import Relation
 from ...kernel.terms import Term, call, total
@@ -23,7 +23,7 @@ SLOPES = {
 }
 
 
-def faces(goal: Relation, whole: Term) -> Iterator[tuple[Relation, str | None]]:
+def faces(goal: Relation, given: Sequence[Relation], whole: Term) -> Iterator[tuple[Relation, str | None]]:
     """Equations, each with the variable that it is best solved for. `whole` is a spare integer variable."""
     difference = goal.right - goal.left
     if goal.op in ("<", ">", "!="):
@@ -31,7 +31,8 @@ def faces(goal: Relation, whole: Term) -> Iterator[tuple[Relation, str | None]]:
     for node in dict.fromkeys(node for node in difference.subterms() if node.variables):
         if node.op in ("abs", "min", "max"):
             yield Relation(node.args[0], "==", node.args[1] if node.args[1:] else NAUGHT), None
-        elif node.op in ("floor", "ceil"):
+    for node in dict.fromkeys(node for old in (goal, *given) for node in (old.left - old.right).subterms()):
+        if node.variables and node.op in ("floor", "ceil"):
             yield Relation(node.args[0], "==", whole), None
     for name in sorted(difference.variables) if size(difference) < LONGEST else ():
         if (slope := _derivative(difference, name)) is not None:

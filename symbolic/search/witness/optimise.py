@@ -21,11 +21,6 @@ LADDER = [-INFINITY, INFINITY, *(arb(rung) for rung in (0, -1, 1, -3, 3, -8, 8, 
 LONGEST_STEP, FARTHEST = 4, 10**5
 
 
-def minimise(objective: Objective, start: Sequence[arb], tolerance: float = 1e-4, steps: int = 80) -> tuple[Point, arb]:
-    """A local minimum and its value. See `descend`."""
-    return finish(descend(objective, start, tolerance, steps))
-
-
 def finish(work: Generator[None, None, Found]) -> Found:
     """Run through the pauses."""
     while True:

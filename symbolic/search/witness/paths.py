@@ -108,7 +108,10 @@ class PathHunt:
         if _escapes(landscape, path):
             path = _simplified(landscape, path)
             if late := _escapes(landscape, path):
-                yield _written(landscape.chart, path, late)
+                yield (values := _written(landscape.chart, path, late))
+                if any(node.op in ("floor", "ceil") for node in landscape.goal.right.subterms()):
+                    # At powers of two, the roundings of a doubling trick are exact.
+                    yield {name: value.substitute({"t": number(2) ** T}) for name, value in values.items()}
         yield None
 
 

@@ -98,7 +98,7 @@ class Hunt:
         """Hunt on each face whose equation can be solved for a variable."""
         claim = self.atlas.claim
         whole = "_" + "_".join(sorted(claim.variables))
-        for face, name in islice(faces(self.goal, var(whole)), MOST_FACES):
+        for face, name in islice(faces(self.goal, claim.given, var(whole)), MOST_FACES):
             narrowed = replace(claim.assuming(face), integers=claim.integers | {whole})
             hunt = Hunt(Atlas(narrowed, [*self.atlas.preferred, *filter(None, [name])]), self.goal)
             if len(hunt.atlas[0].solved) > len(self.atlas[0].solved):

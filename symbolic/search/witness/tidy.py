@@ -12,6 +12,7 @@ from fractions import Fraction
 from flint import fmpz
 
 from ...kernel.terms import Term, call, number, total
+from .balls import value_of
 
 LONGEST_POWER = 400  # in bits; a longer number reads better as a power
 NAUGHT, UNIT = number(0), number(1)
@@ -71,6 +72,11 @@ def _function(term: Term) -> Term:
     values = [value for value in map(rational, term.args) if value is not None]
     if len(values) == len(term.args) and term.op in ON_RATIONALS:
         return number(ON_RATIONALS[term.op](*values))  # type: ignore[operator]
+    if term.op in ("min", "max") and not term.variables:
+        for arg in term.args:
+            gaps = (value_of(arg - other if term.op == "max" else other - arg) for other in term.args if other != arg)
+            if all(gap > 0 for gap in gaps):
+                return arg
     if values == [0] and term.op in AT_ZERO:
         return number(AT_ZERO[term.op])
     if term.op == "log" and (values == [1] or inner.op == "e"):
