@@ -98,8 +98,12 @@ class _Builder:
 
     def establish(self, claim: Claim, step: str) -> Certificate:
         # Most side conditions are easy and true, and need neither a search for a witness nor a point of their domain.
-        if proof := search_for(claim, self.prover).prove(min(self.deadline, time.monotonic() + EASY)):
-            return check(Certificate(claim, "proved", proof)).certificate
+        near = replace(claim, given=tuple(h for h in claim.given if h.variables <= claim.goal.variables))
+        for tried in (claim,) if claim.goal in claim.given else dict.fromkeys((near, claim)):
+            if proof := search_for(tried, self.prover).prove(min(self.deadline, time.monotonic() + EASY)):
+                return check(
+                    Certificate(claim, "proved", proof if tried == claim else _weakened(near, proof))
+                ).certificate
         result = self.decide(claim, Hints())
         if result.judgement is None or result.verdict != "proved":
             raise _Stuck(result, step)
@@ -203,8 +207,13 @@ class _Builder:
         found = decide(lean, (self.deadline - time.monotonic()) / 2, hints)
         if found.judgement is None or found.verdict != "proved":
             return None
-        proof = Step("lemma", (lean, {}), (found.judgement.certificate.proof, *[Step("given")] * (len(lean.given) + 1)))
+        proof = _weakened(lean, found.judgement.certificate.proof)
         return replace(start, premises=(*start.premises, proof)) if start else proof
+
+
+def _weakened(claim: Claim, proof: Step | None) -> Step:
+    """From a proof of a claim, one of the same goal under more hypotheses."""
+    return Step("lemma", (claim, {}), (proof, *[Step("given")] * (len(claim.given) + 1)))
 
 
 def _explicit(result: Result) -> Certificate:
