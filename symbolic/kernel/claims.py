@@ -102,7 +102,7 @@ class Witness:
 
     A value may mention `t`, an integer that tends to infinity: the witness is then a path, and must do its job for
     all large t. Against a constant claim, it may also mention the constant and the parameters of the bounds, and
-    `lemmas` are proved relations among those parameters that help to read off signs.
+    `lemmas` are proved relations among those that help to read off signs.
     """
 
     values: Mapping[str, Term] = field(default_factory=dict)

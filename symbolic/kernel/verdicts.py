@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .claim_rules import hypotheses_of
-from .claims import ABSURD, Certificate, Claim, Relation
+from .claims import ABSURD, Certificate, Claim, Relation, Step
 from .context import Context
 from .replay import replay
 from .terms import Rejected, require, var
@@ -51,6 +51,13 @@ def confirm(certificate: Certificate) -> None:
     return confirm_refutation(claim, witness, Context()) if verdict == "refuted" else confirm_undefined(claim, witness)
 
 
+def with_lemmas(claim: Claim, lemmas: list[tuple[Relation, Step]]) -> Claim:
+    for lemma, proof in lemmas:
+        replay(claim.with_goal(lemma), proof)
+        claim = claim.assuming(lemma)
+    return claim
+
+
 def confirm_best_constant(certificate: Certificate) -> None:
     """The claim holds at one bound, and fails at every constant beyond the other.
 
@@ -67,12 +74,11 @@ def confirm_best_constant(certificate: Certificate) -> None:
 
     beyond = Relation(var(name), "<" if claim.minimize else ">", fails_beyond)
     region = Claim(ABSURD, tuple(h for h in claim.given if h.variables <= parameters), claim.integers & parameters)
-    for lemma, proof in witness.lemmas:
-        require(lemma.variables <= parameters, "a lemma of the witness can only mention the parameters")
-        replay(region.with_goal(lemma), proof)
-        region = region.assuming(lemma)
+    region = with_lemmas(region, [pair for pair in witness.lemmas if pair[0].variables <= parameters])
     reader = hypotheses_of(region)
-    reader(holds_at)
-    reader.assume(reader.fact(beyond))
+    reader(holds_at - fails_beyond)
     require(all(need.evident for need in reader.needs), "a bound is not evidently defined")
-    confirm_refutation(claim, witness, reader.context, parameters | {name})
+    later = [pair for pair in witness.lemmas if not pair[0].variables <= parameters]
+    require(all(lemma.variables <= parameters | {name} for lemma, _ in later), "a lemma mentions another variable")
+    region = with_lemmas(region.assuming(beyond), later)
+    confirm_refutation(claim, witness, hypotheses_of(region).context, parameters | {name})
