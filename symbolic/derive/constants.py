@@ -13,7 +13,7 @@ from ..kernel.algebra import expand
 from ..kernel.claims import Certificate, Claim, Relation, Step, Witness
 from ..kernel.context import Context
 from ..kernel.sequents import Reader
-from ..kernel.terms import Term, var
+from ..kernel.terms import Rejected, Term, var
 from ..kernel.verdicts import check
 from ..result import Hints, Result
 from ..search.proofs import Search, search_for

@@ -17,7 +17,7 @@ import sympy
 from flint import arb
 
 from ..kernel.claims import Certificate, Claim, Relation, Witness
-from ..kernel.terms import Rejected, Term, number
+from ..kernel.terms import Rejected, Term, number, var
 from ..kernel.verdicts import check
 from ..result import Hints, Result
 from ..search.proofs import search_for
@@ -58,7 +58,7 @@ def best_function(claim: Claim, deadline: float, hints: Hints) -> Result | None:
 
 def typical_values(claim: Claim, names: tuple[str, ...], region: tuple[Relation, ...]) -> dict[str, Term] | None:
     """Values inside the region that are unlikely to be special."""
-    total = Term("add", (number(0), *(Term("var", name=name) for name in names)))
+    total = Term("add", (number(0), *(var(name) for name in names)))
     chart = Chart(Claim(Relation(total, "==", total), region, claim.integers))
     place = chart.locate([arb(3 + i) / 7 for i in range(len(chart.axes))])
     values = {x: number(Fraction(float(v)).limit_denominator(50)) for x, v in place.values.items()}
@@ -72,7 +72,7 @@ def followed(claim: Claim, found: Extreme, sample: dict[str, Term]) -> tuple[Ter
     chart = Chart(scalar)
     (bound,) = isolate(scalar.goal, str(claim.constant), chart.ranges) or ()
     symbols = {
-        x: sympy.Symbol(x, positive=True) for x in scalar.variables if chart.ranges.of(Term("var", name=x))[0] >= 0
+        x: sympy.Symbol(x, positive=True) for x in scalar.variables if chart.ranges.of(var(x))[0] >= 0
     }
     symbols |= {x: sympy.Symbol(x, real=True) for x in scalar.variables - symbols.keys()}
     there = {symbols[x]: to_sympy(value) for x, value in sample.items()}
@@ -90,8 +90,9 @@ def followed(claim: Claim, found: Extreme, sample: dict[str, Term]) -> tuple[Ter
         threshold = threshold.subs(x, way)
     function = sympy.factor(sympy.limit(threshold, T, sympy.oo) if threshold.has(T) else threshold)
     values = {x.name: from_sympy(value) for x, value in path.items()}
-    whole = laws.witness({**sample, **values}) if laws else Witness(values)
-    return from_sympy(function), replace(whole, values={x: v for x, v in whole.values.items() if x not in sample})
+    unassigned = {name: var(name) for name in (*sample, str(claim.constant))}
+    whole = laws.witness({**unassigned, **values}) if laws else Witness(values)
+    return from_sympy(function), replace(whole, values={x: v for x, v in whole.values.items() if x not in unassigned})
 
 
 def course(
