@@ -136,11 +136,11 @@ class GuidedSearch:
 
     @property
     def exhausted(self) -> bool:
-        return not self.script and not self.guided and self.prover.gave_up(self.claim)
+        return (bool(self.move) or not self.script) and not self.guided and self.prover.gave_up(self.claim)
 
     def prove(self, deadline: float) -> Step | None:
-        script, self.script = self.script, ()
-        if script:
+        while self.script and not self.move:
+            script, self.script = self.script, self.script[:-1] if isinstance(self.script[0], Flat) else ()
             with suppress(Rejected):
                 move = self.prover.work_out(self.claim, Plan("unfold"))
                 move.children[-1] = followed(self.prover, move.children[-1], script)

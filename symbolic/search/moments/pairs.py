@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
+from math import lcm
 
-from ...kernel.algebra import ONE, Expr, add, expand, factor, variable
+from flint import fmpq
+
+from ...kernel.algebra import ONE, Atom, Expr, add, expand, factor, multiply, variable
 from ...kernel.context import context_of
 from ...kernel.signs import NEG, NIL, POS, Fact
+from ..plans import factors
 from ..samples import Samples, sample
 from ..terms import to_term
 from .routes import Known, Link
@@ -63,6 +67,18 @@ def goal_in_pairs(setting: Setting) -> Iterator[Known]:
                 yield from symmetrised(setting, pairs, doubled_samples(setting))
 
 
+def square_splits(setting: Setting, f: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Ways to write f^2 as a product, in which the roots of a variable may be used if other moments have them."""
+    powers = [power for moment in setting.moments for power in setting.integrand(moment).powers]
+    orders = {x: lcm(*(int(k.denominator) for atom, k in powers if atom.key == x)) for x in setting.random}
+    up, down = ({x: Atom("var", name=x) ** fmpq(n) ** way for x, n in orders.items() if n > 1} for way in (1, -1))
+    square = factor(substituted(setting.given, expand(f * f), up))
+    parts = [atom**k for atom, k in factors(square) if setting.is_random(atom**k)]
+    for chosen in product(*((ONE, part) for part in parts[1:4])):
+        p = multiply([*parts[:1], *chosen])
+        yield substituted(setting.given, p, down), substituted(setting.given, square / p, down)
+
+
 def product_facts(setting: Setting) -> Iterator[Known]:
     """E[f] E[g] against E[u] E[v] where f g = u v: the inequalities of Cauchy-Schwarz and of Chebyshev."""
     functions = [ONE, *(setting.integrand(moment) for moment in (*setting.moments, *setting.pinned))][:10]
@@ -72,9 +88,10 @@ def product_facts(setting: Setting) -> Iterator[Known]:
     for pairs in products.values():
         for (f, g), (u, v) in combinations(pairs, 2):
             yield from symmetrised(setting, [(f, g), (-u, v)], doubled_samples(setting))
-    for f in functions[1:]:
-        if len((square := expand(f * f)).terms) > 1 and setting.is_known(setting.mean(square)):
-            yield from symmetrised(setting, [(square, ONE), (-f, f)], doubled_samples(setting))
+    for f in dict.fromkeys([*functions[1:], *setting.written]):
+        for p, q in square_splits(setting, f):
+            if setting.is_known(setting.mean(p) * setting.mean(q)):
+                yield from symmetrised(setting, [(p, q), (-f, f)], doubled_samples(setting))
     for f, g in combinations(functions[1:], 2):
         centred = [factor(e - setting.mean(e)) for e in (f, g)]
         if all(setting.is_known(setting.mean(a * b)) for a, b in combinations_with_replacement(centred, 2)):

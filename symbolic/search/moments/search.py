@@ -13,6 +13,7 @@ from ...kernel.algebra import Expr
 from ...kernel.claims import ABSURD, Claim, Step
 from ...kernel.signs import NIL, NONNEG, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
+from ..plans import size
 from ..proofs import Search
 from ..prover import Prover
 from . import classics, facts, pairs, reductions
@@ -23,7 +24,7 @@ from .support import Pool, basics_for, support, vetted
 from .targets import Target, targets
 from .touching import Candidate, Pattern, levelled, patterns, touching
 
-FIRST_SLICE, MOST_DEPTH, MOST_COST = 0.08, 7, 5
+FIRST_SLICE, MOST_DEPTH, MOST_COST, MOST_COMBINATIONS = 0.15, 7, 5, 4
 
 
 class MomentSearch:
@@ -88,7 +89,7 @@ class Planner:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.found: list[Known] = []
-        self.seen: dict[Expr, list[Route]] = {}
+        self.seen: dict[tuple[Expr, Script], list[Route]] = {}
 
     @cached_property
     def setting(self) -> Setting:
@@ -149,9 +150,22 @@ class Planner:
                     self.found += more
                     yield None
             if cost in (1, MOST_COST):
-                everything = [*self.simple, *self.found]
-                yield from self.finishing([], everything.copy)
+                yield from self.combining()
         yield from reductions.parameter_signs(setting)
+
+    def combining(self) -> Iterator[Route]:
+        """Several facts at once. Then others in place of the longest, which may be too hard to prove."""
+        pool = [*self.simple, *self.found]
+        for _ in range(MOST_COMBINATIONS):
+            if not (used := support(self.setting, self.setting.goal, pool.copy)):
+                return
+            yield self.route(used)
+            longest = max(used, key=lambda known: size(known.fact.expr)).fact.expr
+            pool = [known for known in pool if size(known.fact.expr) < size(longest)]
+
+    def route(self, used: list[Known]) -> Route:
+        basics = basics_for(self.setting, self.setting.goal.expr, *(known.fact.expr for known in used))
+        return Route(tuple(known.link() for known in in_order([*basics, *used])))
 
     def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Iterable[Candidate]]:
         """Pointwise inequalities in groups, of which only the first that seems to serve is tried."""
@@ -162,9 +176,9 @@ class Planner:
             yield levelled(self.setting, target.h, target.basis[0])
 
     def averaging(self, e: Expr, script: Script) -> Iterator[Route]:
-        if e not in self.seen:
-            self.seen[e] = list(self.new_averaging(e, script)) if self.setting.is_random(e) else []
-        yield from self.seen[e]
+        if (e, script) not in self.seen:
+            self.seen[e, script] = list(self.new_averaging(e, script)) if self.setting.is_random(e) else []
+        yield from self.seen[e, script]
 
     def new_averaging(self, e: Expr, script: Script) -> Iterator[Route]:
         strict = self.setting.goal.signs == POS and not self.setting.samples.touches_zero(e)
@@ -178,5 +192,4 @@ class Planner:
         setting = self.setting
         with suppress(Rejected):
             if (used := support(setting, setting.goal, pool, chosen)) is not None:
-                basics = basics_for(setting, setting.goal.expr, *(known.fact.expr for known in used))
-                yield Route(tuple(known.link() for known in in_order([*basics, *used])))
+                yield self.route(used)

@@ -16,7 +16,7 @@ from ...kernel.limits import Eventually, T
 from ...kernel.sequents import Reader, Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped
 from ...kernel.terms import Rejected
-from ..plans import atoms, factors, size
+from ..plans import View, atoms, factors, size
 from ..samples import Samples, affine_parts, sample
 from ..solving import roots
 from ..terms import to_relation, to_term
@@ -175,6 +175,8 @@ class Setting:
         found = [known for known in found if not self.given.shows(known.fact)]
         context = self.given.assuming(*(known.fact for known in found))
         for need in self.needs:
+            if need.signs == NONZERO and not moments_in(need.expr):
+                need = Fact(need.expr, View(Sequent(self.stated, need)).guess(need.expr) or NONZERO)
             if not context.shows(fact := Fact(self.unpinned(need.expr), need.signs)):
                 found.append(Known(fact, partial(self.stepping, need, bool(moments_in(need.expr)))))
                 context = context.assuming(fact)

@@ -17,7 +17,6 @@ from ...kernel.limits import T
 from ...kernel.signs import NEG, NONNEG, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms, size
-from ..solving import roots
 from .guides import Chord, Flat, Opening, Script, rolle
 from .setting import Constraint, Point, Setting, moments_in, substituted
 
@@ -175,7 +174,7 @@ def levelled(setting: Setting, h: Expr, constraint: Constraint) -> Iterator[Cand
     kink = next(atom.args[0] for atom in atoms(e, "abs") if x in atom.variables)
     for places in product(*(setting.solutions(derivative(piece, x), x) for piece in pieces)):
         right, left = (substituted(setting.interior, f, {x: p}) for f, p in zip(pieces, places, strict=True))
-        for value, _ in roots(setting.interior, left - right, multiplier):
+        for value in setting.solutions(left - right, multiplier):
             scripts = tuple((Flat(x, substituted(setting.interior, p, {multiplier: value})),) for p in places)
             opening = Opening("cases", (Fact(kink, NONNEG), Fact(kink, NEG)), scripts)
             yield Candidate(setting.tidied(h - value * constraint.centred), (opening,))
