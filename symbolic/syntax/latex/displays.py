@@ -17,7 +17,10 @@ _CONDITION = re.compile(
 _JOINING = re.compile(r"and|then|so( that)?|hence|thus|therefore|(and|and so|and thus|and hence|we have)")
 _REASON = re.compile(r"[(\[].*|(by|since|because|as|using|from|due to|via|a\.s|almost surely)\b.*")
 _CHANCE = re.compile(r"(with (high )?probability|w\.(h\.)?p)\b.*")
-_UNCHECKABLE = re.compile(r"(or|iff|implies|not|otherwise|else|unless|s\.t|subject to|for some|there (is|exists))\b.*")
+_UNCHECKABLE = re.compile(
+    r"(or|iff|(if and )?only if|implies|not|is false|fails|otherwise|else|unless|s\.t|subject to|for some|"
+    r"there (is|exists))\b.*"
+)
 _JOINS = OPERATORS | ALL_RELATIONS
 _GAPS = frozenset((r"\quad", "&"))
 _ROW = "\\\\"
@@ -91,6 +94,21 @@ def _open_asides(row: list[Node]) -> list[Node]:
     return opened
 
 
+def _spell_integers(row: list[Node]) -> list[Node]:
+    r"""`\text{for all integers } m, n` says that each lies in Z."""
+    spelled: list[Node] = []
+    whole = Node("command", r"\mathbb", parts=[[Node("letter", "Z")]])
+    for i, node in enumerate(row):
+        if "integer" in _prose(node) and _keyword(node):
+            for j in range(i + 1, len(row), 2):
+                if _is_name([row[j]]):
+                    spelled += [Node("sign", r"\forall"), row[j], Node("sign", r"\in"), whole]
+                if not (_is_name([row[j]]) and at(row, j + 1).is_sign(",")):
+                    break
+        spelled.append(node)
+    return spelled
+
+
 def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
     kept: list[Node] = []
     index, first_relation = 0, next((i for i, node in enumerate(row) if node.among(ALL_RELATIONS)), len(row))
@@ -150,6 +168,10 @@ def _join_rows(rows: list[list[Node]]) -> list[list[Node]]:
             row = row[:-1]
         if goes_on:
             start = next(i for i, node in enumerate(row) if node is first)
+            if last and last.among(_JOINS) and last.text == first.text:  # some print the sign on both rows
+                if first.text == "-":
+                    raise BadInput(f"a minus sign ends the row before `{excerpt(printed)}`; keep one of the two")
+                start += 1
             joined[-1] += [Node("sign", _ROW), *row[start:]]
             complete = complete or _has_relation(row)
         else:
@@ -161,7 +183,7 @@ def _join_rows(rows: list[list[Node]]) -> list[list[Node]]:
 def _close_gaps(nodes: list[Node]) -> list[Node]:
     """A gap beside an operator is only alignment."""
     kept: list[Node] = []
-    gap, complete = None, False
+    gap, complete, ahead = None, False, _relation_ahead(nodes)
     for i, node in enumerate(nodes):
         if node.among(_GAPS):
             gap = node
@@ -169,7 +191,7 @@ def _close_gaps(nodes: list[Node]) -> list[Node]:
         before = at(kept, len(kept) - 1)
         if before.is_sign(".") and not (gap or node.is_sign(_ROW) or _is_divider(node)):
             raise BadInput(rf"a full stop stands before `{excerpt([node])}`; for a product, write `\cdot`")
-        signed = gap and node.is_sign("-") and complete and _has_relation(_until_divider(nodes, i))
+        signed = gap and node.is_sign("-") and complete and ahead[i]
         if gap and kept and not before.among(_JOINS) and (signed or not node.among(_JOINS)):
             kept.append(gap)
             complete = False
@@ -178,11 +200,13 @@ def _close_gaps(nodes: list[Node]) -> list[Node]:
     return kept
 
 
-def _until_divider(nodes: list[Node], start: int) -> list[Node]:
-    end = start
-    while end < len(nodes) and not (_is_divider(nodes[end]) or nodes[end].is_sign(_ROW)):
-        end += 1
-    return nodes[start:end]
+def _relation_ahead(nodes: list[Node]) -> list[bool]:
+    """For each node, whether a relation comes before the next punctuation mark, word or row."""
+    ahead = [False]
+    for node in reversed(nodes):
+        ends = node.is_sign(_ROW) or _is_divider(node) and not node.among(_GAPS)
+        ahead.append(node.among(ALL_RELATIONS) or ahead[-1] and not ends)
+    return ahead[::-1]
 
 
 def _end_of_statement(row: list[Node], begun: bool) -> int:
@@ -313,7 +337,8 @@ def _mark_conditions(pieces: list[Piece]) -> None:
 
 
 def _all_pieces(nodes: list[Node], doubts: list[str]) -> list[Piece]:
-    rows = [_without_annotations(_open_asides(row), doubts) for row in split(nodes, lambda n: n.is_sign(_ROW))[0]]
+    rows = split(nodes, lambda node: node.is_sign(_ROW))[0]
+    rows = [_without_annotations(_spell_integers(_open_asides(row)), doubts) for row in rows]
     statements = (_conditions_last(_close_gaps(row)) for row in _join_rows(rows))
     return [piece for i, statement in enumerate(statements) for piece in _pieces(statement, i)]
 

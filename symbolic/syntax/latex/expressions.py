@@ -23,6 +23,7 @@ from .nodes import (
     summands,
     too_deep,
     walk,
+    without_gaps,
 )
 from .scope import Scope
 from .symbols import ACCENTS, ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES
@@ -40,6 +41,7 @@ def read_expression(nodes: list[Node], scope: Scope) -> Term:
 
 
 def _sum(nodes: list[Node], scope: Scope) -> Term:
+    nodes = without_gaps(nodes)
     if not nodes:
         raise BadInput("a term is missing")
     terms = summands(nodes)

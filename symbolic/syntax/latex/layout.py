@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..plain import CALLS, MAX_CHARACTERS, MAX_LEVELS, BadInput
 from . import symbols
 from .bars import pair_bars
-from .nodes import ROUND_OR_SQUARE, Node, excerpt, source, split, too_deep
+from .nodes import ROUND_OR_SQUARE, Node, excerpt, source, split, too_deep, without_gaps
 from .symbols import ALL_RELATIONS, BRACKETS, GREEK, SYNONYMS
 from .tokens import Break, is_command
 
@@ -70,6 +70,7 @@ class _Builder:
     def __init__(self, atoms: list[_Atom]) -> None:
         self.atoms = atoms
         self.position = 0
+        self.begun = self.in_array = False
         self.one_row = False  # in `multline`, a line break does not end anything
 
     def peek(self, ahead: int = 0) -> str:
@@ -114,19 +115,28 @@ class _Builder:
                 self.skip_argument()
             elif text in symbols.SPACES or text in symbols.INVISIBLE or text in _MATH_SHIFTS:
                 spaces += self.take().text in symbols.SPACES
-            elif text.startswith((r"\begin{", r"\end{")) and (name := text.partition("{")[2][:-1]) in symbols.LAYOUTS:
+            elif text.startswith((r"\begin{", r"\end{")) and self.is_layout(name := text.partition("{")[2][:-1]):
                 self.take()
                 if text.startswith(r"\begin"):
                     self.enter(name)
             else:
                 return spaces
 
+    def is_layout(self, environment: str) -> bool:
+        """An array is a matrix, unless it is the whole formula."""
+        return environment in symbols.LAYOUTS or environment == "array" and (not self.begun or self.ends_array)
+
+    @property
+    def ends_array(self) -> bool:
+        return self.in_array and self.peek() == r"\end{array}"
+
     def enter(self, environment: str) -> None:
         if environment.startswith("multline"):
             self.one_row = True
-        if environment.endswith("ed") and self.upcoming(3) in ("[t]", "[b]", "[c]"):
+        self.in_array |= environment == "array"
+        if environment.endswith(("ed", "array")) and self.upcoming(3) in ("[t]", "[b]", "[c]"):
             self.position += 3
-        if environment.startswith(("alignat", "alignedat", "IEEE")):
+        if environment.startswith(("alignat", "alignedat", "IEEE", "array")):
             self.skip_argument()
 
     def direct_bar(self, size: str) -> None:
@@ -212,10 +222,12 @@ class _Builder:
         self.take()
         if opener.text == "{":
             return Node("group", "{", opener.line, [inside])
-        inside = [node for node in inside if not node.is_sign("&", "\\\\", r"\quad")]
-        return Node("bracket", opener.text, opener.line, [inside], closer=closer if closer != wanted else "")
+        return Node(
+            "bracket", opener.text, opener.line, [without_gaps(inside)], closer=closer if closer != wanted else ""
+        )
 
     def item(self, level: int, alone: bool = False) -> list[Node]:
+        self.begun = True
         text = self.peek()
         if text == "{" and self.peek(1) in symbols.OLD_FONTS:
             font = symbols.OLD_FONTS[self.peek(1)]

@@ -84,6 +84,10 @@ def split(nodes: list[Node], is_divider: Callable[[Node], bool]) -> tuple[list[l
     return stretches, dividers
 
 
+def without_gaps(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not node.is_sign("&", "\\\\", r"\quad")]
+
+
 def items(nodes: list[Node]) -> list[list[Node]]:
     return split(nodes, lambda node: node.is_sign(","))[0]
 
