@@ -1,5 +1,5 @@
 """The search for proofs of rate claims."""
 
-from .search import RateSearch
+from .search import MagnitudeSearch, RateSearch
 
-__all__ = ["RateSearch"]
+__all__ = ["MagnitudeSearch", "RateSearch"]

@@ -6,7 +6,8 @@ huge, and the clause that this point breaks most is the next to be split.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, permutations
 from math import exp, inf
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from ..plans import Plan, cases
 from ..samples import as_float
 from .facts import Clause, Known, after, ancestry, derived, sum_of
 from .logarithms import FAR_SMALLER, Logarithm, cut, excess_of
-from .programme import TOLERANCE
+from .programme import TOLERANCE, Optimum, Point
 from .regime import Regime
 from .rounding import above
 
@@ -86,14 +87,24 @@ class Comparison:
         if comparable and optimum.value < UNBOUNDED - 1:
             product = regime.product(optimum, self.left, self.right)
             return leaf(exp(optimum.value), product.parents, lambda c: product.showing(self.left, self.right * c))
-        point = {name: optimum.point.get(name, 0.0) for name in regime.positive}
-        broken = max(regime.clauses, key=lambda clause: urgency(clause, excess_of(clause, point)), default=None)
-        excess = excess_of(broken, point) if broken else 0
-        if excess < FAR_SMALLER and self.logs:
-            pressed = regime.adding(self.failing)
-            if clause := cut(regime, pressed, self.logs, point):
+        for point in self.points(regime, ratio, optimum):
+            broken = max(regime.clauses, key=lambda clause: urgency(clause, excess_of(clause, point)), default=None)
+            excess = excess_of(broken, point) if broken else 0
+            if excess < FAR_SMALLER and (clause := cut(regime, regime.adding(self.failing), self.logs, point)):
                 return self.search(regime.adding(clause), depth + 1)
-        return self.split(regime, broken, depth) if broken and excess > TOLERANCE else None
+            if broken and excess > TOLERANCE:
+                return self.split(regime, broken, depth)
+        return None
+
+    def points(self, regime: Regime, ratio: Expr, optimum: Optimum) -> Iterator[Point]:
+        """Where the ratio is huge. If the first point breaks nothing, one where two logarithms are far apart may."""
+        values = [item.value for item in self.logs if regime.is_positive(item.value)]
+        level = [(ratio, UNBOUNDED), (ONE / ratio, -UNBOUNDED / 2)] if ratio != ONE else []
+        others = (regime.maximum(a / b, [*level, (a / b, UNBOUNDED)]) for a, b in permutations([ONE, *values], 2))
+        for found in chain([optimum], others):
+            self.check_time()
+            if found and found.value > -inf:
+                yield {name: found.point.get(name, 0.0) for name in regime.positive}
 
     def split(self, regime: Regime, clause: Clause, depth: int) -> Argument | None:
         weights = [fmpq(1)] * len(clause.options) if clause.last else shares(regime, clause)

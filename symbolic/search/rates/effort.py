@@ -19,8 +19,8 @@ class OutOfTime(Exception):
 class Effort:
     """No goal gets more than `patience` seconds in all. `wanting` tells whether one could have used more."""
 
-    def __init__(self, prover: Prover) -> None:
-        self.prover, self.deadline, self.patience, self.wanting = prover, 0.0, 0.0, False
+    def __init__(self, prover: Prover, patience: float) -> None:
+        self.prover, self.deadline, self.patience, self.wanting = prover, 0.0, patience, False
         self.spent: dict[object, float] = defaultdict(float)
         self.searches: dict[Claim, Search] = {}
 

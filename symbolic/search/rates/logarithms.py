@@ -46,15 +46,6 @@ class Logarithm(NamedTuple):
             plan = by_lemma("log(x) <= x/e", "x > 0", x=root).followed_by(sum_of(gap * k, -self.zero))
             yield derived(self.value, root * k / EULER, self.reasons, plan)
 
-    def near_one(self, excess: Expr, reason: Known) -> Iterator[Bound]:
-        """Compare with `excess`, which equals argument - 1."""
-        x, parents = self.argument, (*self.reasons, reason)
-        same = excess - x + 1
-        upper = by_lemma("log(x) <= x - 1", "x > 0", x=x).followed_by(sum_of(x - 1 - log(x), -self.zero, same))
-        yield derived(self.value, excess, parents, upper)
-        parts = sum_of(x * log(x) - x + 1, x * self.zero, -same)
-        yield derived(excess, x * self.value, parents, by_lemma("x - 1 <= x*log(x)", "x > 0", x=x).followed_by(parts))
-
 
 def excess_of(clause: Clause, point: Point) -> float:
     """By how much the point breaks the clause, as a logarithm."""

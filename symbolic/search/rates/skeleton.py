@@ -17,9 +17,10 @@ from ...kernel.functions import power, rebuild
 from ...kernel.sequents import Reader
 from ...kernel.signs import NEG, NIL, NONNEG, POS, SIGNS, Fact, flipped
 from ...kernel.terms import Term, call, number
+from ...syntax.plain import read_term
 from ..plans import Plan
 from ..terms import to_relation, to_term
-from .facts import Bound, Clause, Known, by_lemma, clauses_of, derived, sides, sum_of
+from .facts import Bound, Clause, Known, by_lemma, clauses_of, derived, lemma, sides, sum_of
 from .logarithms import Logarithm
 from .regime import Regime
 from .signs import Signs, Unsigned
@@ -30,6 +31,12 @@ FUNCTIONS = {
     "atan": ("y <= 2", "y <= x", "x <= y + x*y"),
     "floor": ("y <= x", "x <= y + 1"),
     "ceil": ("x <= y", "y <= x + 1"),
+}
+# With l = log(x) and d = x - 1, differences g that cancel near x = 1, and the orders that they have for all x >= 1.
+NEAR_ONE = {
+    "x - 1": ("l <= g", "g <= x*l"),
+    "x - 1 - l": ("d^2 <= 2*x*g", "x*g <= d^2"),
+    "x*l - x + 1": ("d*l <= 2*g", "g <= d*l"),
 }
 
 
@@ -135,16 +142,36 @@ class Skeleton:
         parts = [lift(c)]
         for atom, k in monomial.powers:
             if atom.kind == "base" and atom.variables:
-                opened = self.opened(atom.value)
-                parts.append((self.bracket if opened == atom.value else self.total)(opened, naming) ** int(k))
+                parts.append(self.irreducible(atom.value, naming) ** int(k))
             else:
                 parts.append(atom**k)
         return multiply(parts)
 
+    def irreducible(self, e: Expr, naming: bool) -> Expr:
+        negative, positive = sides(e)
+        if (opened := self.opened(e)) != e:
+            return self.total(opened, naming)
+        logs = {lift(monomial): c for monomial, c in e.terms.items()}
+        arguments = {value: key[1] for key, value in self.named.items() if isinstance(key, tuple) and key[0] == "log"}
+        if naming and negative and positive and logs.keys() <= arguments.keys():
+            return self.logarithm(multiply(self.raised(arguments[value], lift(c)) for value, c in logs.items()))
+        orders = {k.denominator for atom, k in e.powers if atom.variables}
+        if (
+            len(negative) == len(positive) == 1
+            and max(orders) == 2
+            and self.context.sign(both := add(negative + positive)) == POS
+        ):
+            return self.total(expand(e * both), naming) / self.bracket(both, naming)
+        return self.bracket(e, naming)
+
     def opened(self, e: Expr) -> Expr:
-        closed = {atom for atom, k in e.powers if k < 0 or k.denominator != 1}
-        values = {atom: value for atom, (value, _) in self.sums.items() if atom not in closed and not sides(value)[0]}
-        return expand(rebuild(self.context, e, values))
+        """With the sums written out that are not under a root. A difference is, only if some of it then cancels."""
+        for atom, (value, _) in reversed(self.sums.items()):
+            exponents = [k for other, k in e.powers if other is atom]
+            if exponents and all(k > 0 and k.denominator == 1 for k in exponents):
+                written = expand(rebuild(self.context, e, {atom: value}))
+                e = written if not sides(value)[0] or len(written.terms) <= len(e.terms) else e
+        return e
 
     def bracket(self, e: Expr, naming: bool) -> Expr:
         if e not in self.named:
@@ -203,17 +230,16 @@ class Skeleton:
     def relate(self, value: Expr, argument: Expr) -> None:
         known = self.define(value, call("log", self.term(argument)))
         plan = Plan("increasing", ("log", argument, ONE), {-1: sum_of(value, -known.fact.expr)})
-        self.logs.append(Logarithm(value, argument, (known,)))
-        self.items += [derived(ONE, argument, [known], plan), *self.logs[-1].below_powers(self.context)]
+        above_one = derived(ONE, argument, [known], plan)
+        self.logs.append(Logarithm(value, argument, (known, above_one.known)))
+        self.items += [above_one, *self.logs[-1].below_powers(self.context)]
 
     def function(self, op: str, x: Expr) -> Expr:
         if (op, x) not in self.named:
             y = self.name((op, x), call(op, self.concrete(x)), "f")
             known = self.define(y, call(op, self.term(x)))
             for text in FUNCTIONS[op]:
-                plan = by_lemma(text, f"x >= 0, y == {op}(x)", x=x, y=y)
-                e, signs = Reader(self.context, values={"x": x, "y": y}).fact(plan.arguments[0].goal)
-                self.items += clauses_of(Known(Fact(-e, flipped(signs)), (known,), plan))
+                self.items += self.instance(text, f"x >= 0, y == {op}(x)", {"x": x, "y": y}, [known])
         return self.named[op, x]
 
     def suppose(self, hypothesis: Relation) -> None:
@@ -234,12 +260,22 @@ class Skeleton:
                                 Fact((e + zero) * way, NONNEG), (known, definition), sum_of(e * way, zero * way)
                             )
 
-    def excesses(self) -> Iterator[Bound]:
-        """log(u) is about u - 1 near 1. That helps where u - 1 is a monomial in what has a name already."""
-        for item in self.logs:
-            with suppress(Unsigned):
-                excess = self.total(item.argument - 1, naming=False)
-                yield from item.near_one(excess, self.identity(excess - item.argument + 1))
+    def cancellations(self) -> Iterator[Clause]:
+        """What `NEAR_ONE` says of those differences that are monomials in what has a name already."""
+        for item in list(self.logs):
+            for formula, bounds in NEAR_ONE.items():
+                values = {"x": item.argument, "l": item.value}
+                difference = expand(Reader(self.context, values=values)(read_term(formula)))
+                with suppress(Unsigned):
+                    values |= {"g": self.total(difference, naming=False), "d": self.total(item.argument - 1)}
+                    parents = [self.identity(values["g"] - difference), self.identity(values["d"] - item.argument + 1)]
+                    given = f"x >= 1, l == log(x), d == x - 1, g == {formula}"
+                    for text in bounds:
+                        yield from self.instance(text, given, values, [*item.reasons, *parents])
+
+    def instance(self, goal: str, given: str, values: dict[str, Expr], parents: list[Known]) -> list[Clause]:
+        e, signs = Reader(self.context, values=values).fact(lemma(goal, given).goal)
+        return clauses_of(Known(Fact(-e, flipped(signs)), tuple(parents), by_lemma(goal, given, **values)))
 
     def identity(self, zero: Expr) -> Known:
         """An expression that vanishes once the sums in it are written out."""
@@ -252,6 +288,7 @@ class Skeleton:
         return Known(Fact(zero, NIL), tuple(known for known, _ in steps), plan)
 
     def regime(self) -> Regime:
-        clauses = [clause for known in (*self.hypotheses, *self.restated()) for clause in clauses_of(known)]
+        clauses = list(self.cancellations())
+        clauses += [clause for known in (*self.hypotheses, *self.restated()) for clause in clauses_of(known)]
         positive = {name: known for name, known in self.signed.items() if known.fact.signs == POS}
-        return Regime(positive, [], clauses).adding(*self.items, *self.excesses())
+        return Regime(positive, [], clauses).adding(*self.items)

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from ...kernel.algebra import Expr, Rational
 from ...kernel.claim_rules import lemma
-from ...kernel.claims import Claim, Relation
+from ...kernel.claims import Claim, Relation, Step
 from ...kernel.signs import NEG
 from ...kernel.terms import Rejected, call, number, var
 from ..plans import Plan
@@ -21,7 +21,7 @@ from .cases import Argument, Comparison
 from .effort import Effort
 from .facts import sides, sum_of
 from .regime import Regime
-from .rounding import above
+from .rounding import above, reported
 from .signs import Signs, Unsigned
 from .skeleton import Skeleton
 
@@ -37,6 +37,24 @@ class Outline(NamedTuple):
 
 def explicit(claim: Claim, constant: Rational) -> Claim:
     return claim.with_goal(Relation(claim.goal.left, "<=", call("mul", to_number(constant), claim.goal.right)))
+
+
+def with_constant(claim: Claim, constant: Rational, effort: Effort) -> Step | None:
+    return effort.follow(claim, Plan("constant", (to_number(constant),)))
+
+
+def by_structure(claim: Claim, effort: Effort) -> Step | None:
+    constant = structural_constant(claim, effort)
+    return constant and with_constant(claim, constant, effort)
+
+
+def structural_constant(claim: Claim, effort: Effort) -> Rational | None:
+    """A constant with which the claim has been proved."""
+    with suppress(Rejected):
+        if found := outline(claim, effort):
+            constant = reported(as_float(found.constant))
+            return constant if effort.follow(explicit(claim, constant), found.plan(constant)) else None
+    return None
 
 
 def outline(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Outline | None:
@@ -69,20 +87,20 @@ def settles(sign: Claim, plan: Plan | None, effort: Effort, nested: bool) -> boo
     """A sign that is too much for the scalar prover may be a rate whose constant comes out below 1."""
     if effort.follow(sign, plan) if plan else effort.prove(sign):
         return True
-    left, op, right = sign.goal.left, sign.goal.op, sign.goal.right
-    if not nested or number(0) in (left, right):
-        return False
-    small, large = (left, right) if "<" in op else (right, left)
-    rate = sign.with_goal(Relation(small, "<~", large))
+    return nested and number(0) not in (sign.goal.left, sign.goal.right) and bool(by_constant_one(sign, effort, -1))
+
+
+def by_constant_one(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Step | None:
+    """An inequality is proved if, as a rate, its constant comes out as 1 or less."""
+    left, op, right = claim.goal.left, claim.goal.op, claim.goal.right
+    rate = claim.with_goal(Relation(left, "<~", right) if "<" in op else Relation(right, "<~", left))
     with suppress(Rejected):
-        found = outline(rate, effort, -1)
-        if (
-            found
-            and found.constant <= 1
-            and effort.follow(step := explicit(rate, found.constant), found.plan(found.constant))
-        ):
-            return bool(effort.follow(sign, Plan("step", (step.goal,))))
-    return False
+        found = outline(rate, effort, splits)
+        if found and found.constant <= 1:
+            constant = fmpq(1) if "=" in op else found.constant
+            if effort.follow(step := explicit(rate, constant), found.plan(constant)):
+                return effort.follow(claim, Plan("step", (step.goal,)))
+    return None
 
 
 def by_terms(claim: Claim, skeleton: Skeleton, effort: Effort) -> Outline | None:
