@@ -39,9 +39,12 @@ class BernsteinVariance:
         self.other_atom = log(sympy.factor(1 / likelihood_ratio))
         self.extreme_law = law.substitute({other: self.other_atom})
 
+    def limit(self) -> sympy.Expr:
+        """The extreme law's variance over its mean as p tends to 0, by l'Hopital's rule."""
+        return sympy.factor((self.extreme_law.variance(y).diff(p) / self.extreme_law.mean(y).diff(p)).subs(p, 0))
+
     def derivation(self) -> Derivation:
         ratio = self.extreme_law.variance(y) / self.extreme_law.mean(y)
-        limit = (self.extreme_law.variance(y).diff(p) / self.extreme_law.mean(y).diff(p)).subs(p, 0)
         steps: Steps = [
             ("Add to `y` the multiple of `exp(-y) - 1` that makes it flat at 0. Its mean is still `E[Y]`.", self.gauge),
             ("The ratio of `y^2` to this function increases, so its value at `y == B` is the constant.", self.sharp),
@@ -52,7 +55,7 @@ class BernsteinVariance:
             ("For sharpness give `B` the probability `p`. The constraint fixes the other atom.", self.other_atom),
             (
                 "The variance over the mean of that law tends to the constant.",
-                Eq(Limit(ratio, p, 0), sympy.factor(limit), evaluate=False),
+                Eq(Limit(ratio, p, 0), self.limit(), evaluate=False),
             ),
             ("Its value at 0 and its slope at infinity give a linear bound.", Le(self.sharp, self.linear)),
         ]

@@ -2,7 +2,7 @@
 
 from lemmacheck.spec import Paper
 
-from . import erm, lower_bound, posterior, setting, sharpness, switching, variance
+from . import erm, lower_bound, posterior, setting, sharpness, switching, tails, variance
 
 paper = Paper(
     "joint-kl",
@@ -12,6 +12,6 @@ paper = Paper(
     "size of the class and `G` the bound of Assumption 1. `KL` is the joint KL of the learner's output, `risk` is its "
     "expectation over data sets, and `mu_star` is the least joint KL in the class.",
 )
-for part in (setting, variance, erm, lower_bound, posterior, switching, sharpness):
+for part in (setting, variance, tails, erm, lower_bound, posterior, switching, sharpness):
     part.state(paper)
 paper.validate()

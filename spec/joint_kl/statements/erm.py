@@ -5,6 +5,7 @@ from lemmacheck.spec.statement import Use
 
 from ..derivations import BERNSTEIN
 from .notation import CONFIDENCE, LOG_RATIO, SIZES
+from .tails import SLOPES
 
 PRINTED = {"B": "H*G", "V": BERNSTEIN.printed}
 LINEAR = {"B": "H*G", "C": BERNSTEIN.linear}
@@ -187,6 +188,18 @@ def theorems(paper: Paper) -> None:
     )
     oracle = {"C": BERNSTEIN.linear, "lam": "eps/((1 + eps)*C)"}
     paper.claim(
+        "combine-tails",
+        "mu <= (1 + eps)*mu_star + 4*(1 + 1/eps)*C*L/n + 2*gamma",
+        given=[
+            *("B > 0", "n >= 1", "L > 0", "eps > 0", "gamma >= 0", "mu_star >= 0"),
+            "fit <= fit_star + gamma",
+            "down*mu <= lam*fit + L/n",
+            "lam*fit_star <= up*mu_star + L/n",
+        ],
+        where=oracle | SLOPES,
+        title="Both tails at one multiplier",
+    )
+    paper.claim(
         "oracle-inequality",
         "E[Y] <= (1 + eps)*E[Z] + 4*(1 + 1/eps)*C*L/n + 2*gamma",
         given=[
@@ -201,6 +214,7 @@ def theorems(paper: Paper) -> None:
             use("mean-nonnegative", Y="Z"),
             use("lower-tail", lam="lam"),
             use("upper-tail", Y="Z", fit="fit_star", k="j", lam="lam"),
+            use("combine-tails", mu="E[Y]", mu_star="E[Z]"),
         ],
         title="Whatever fits the sample almost as well as a comparator is almost as good",
         note="`Y` is chosen among `k` log ratios and `Z` among `j`. The repaired high-probability bounds for ERM "

@@ -64,7 +64,6 @@ def packing(paper: Paper) -> None:
         given=PACKING,
         random="V, W",
         where=DENSITIES | DERIVED,
-        lemmas="E[P*log(P/Q)] == E[eps*(1 + tanh(eps)*V)*(V - W)]",
         derivation=HADAMARD.pair_derivation,
         title="The KL between two members",
     )

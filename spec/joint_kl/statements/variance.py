@@ -1,10 +1,10 @@
-"""Appendix A.1, first part: the Bernstein variance bound and the tail bounds that follow from it."""
+"""Appendix A.1, first part: the Bernstein variance bound."""
 
 import sympy
 
 from lemmacheck.spec import Paper, use
 
-from ..derivations import BERNSTEIN, y
+from ..derivations import BERNSTEIN, B, y
 from .notation import LOG_RATIO
 
 TWO_SIDED = ["B > 0", "-B <= Y <= B", "E[exp(-Y)] == 1"]
@@ -15,7 +15,6 @@ THRESHOLD_DECIMALS = 9
 def state(paper: Paper) -> None:
     printed_argument(paper)
     sharp_constant(paper)
-    tails(paper)
 
 
 def printed_argument(paper: Paper) -> None:
@@ -112,7 +111,7 @@ def sharp_constant(paper: Paper) -> None:
     )
 
     law = BERNSTEIN.extreme_law
-    extreme = {"b": BERNSTEIN.other_atom, **SHARP, "mu": law.mean(y)}
+    extreme = {"b": BERNSTEIN.other_atom, **SHARP, "mu": law.mean(y), "phi": BERNSTEIN.gauge.subs(y, B)}
     small = ["B > 0", "0 < p <= 1/3"]
     paper.claim(
         "bernstein-extreme-law",
@@ -123,18 +122,27 @@ def sharp_constant(paper: Paper) -> None:
     )
     paper.claim(
         "bernstein-extreme-mean",
-        "0 <= (1 - p)*mu <= p*(1 + p)*phi",
+        "(1 - p)*mu <= p*(1 + p)*phi",
         given=small,
-        where={**extreme, "phi": BERNSTEIN.gauge.subs(y, sympy.Symbol("B"))},
+        where=extreme,
         title="The mean of that law",
+    )
+    paper.claim(
+        "bernstein-extreme-ratio",
+        "p*(1 - p)*(B - b)^2 >= (1 - 3*p)*(B^2/phi)*mu",
+        given=[*small, "b <= 0", "phi > 0", "(1 - p)*mu <= p*(1 + p)*phi"],
+        title="The variance of a two-point law against such a mean",
     )
     paper.claim(
         "bernstein-sharp",
         "p*(1 - p)*(B - b)^2 >= (1 - 3*p)*C*mu",
         given=small,
         where=extreme,
-        uses=["bernstein-extreme-law#3", "bernstein-extreme-mean"],
-        lemmas=["(1 - p)*C*mu <= p*(1 + p)*B^2", "(1 - 3*p)*C*mu <= p*(1 - p)*B^2"],
+        uses=[
+            "bernstein-extreme-law#3",
+            "bernstein-extreme-mean",
+            use("bernstein-extreme-ratio", b="b", mu="mu", phi="phi"),
+        ],
         title="No smaller constant works, for any B",
         note="The left side is the variance of that law, the last factor is its mean, and `p` may tend to 0.",
     )
@@ -178,121 +186,4 @@ def sharp_constant(paper: Paper) -> None:
         given="B >= above",
         where=crossing,
         title="The range where the printed constant is large enough",
-    )
-
-
-def tails(paper: Paper) -> None:
-    paper.section(
-        "Tail bounds",
-        "`fit` is the mean of `Y` over the sample. The repairs use the linear constant `B + 2`, and hold for `k` "
-        "policies at once.",
-    )
-    gauge = {"y": "Y", "phi": BERNSTEIN.gauge}
-    slopes = {"room": "lam^2/(2*(1 - lam*B/3))", "down": "lam*(1 - lam*C/2)", "up": "lam + room*C"}
-    paper.claim(
-        "exponential-scaled",
-        "exp(-lam*y) - 1 + lam*y <= lam^2*C/2*phi",
-        given=["0 <= lam <= 1", "C >= 2", "y^2 <= C*phi"],
-        where={"phi": BERNSTEIN.gauge},
-        lemmas="exp(-lam*y) - 1 + lam*y <= lam^2*max(y^2/2, phi)",
-        title="Scaling the exponential's remainder",
-    )
-    paper.claim(
-        "mgf-lower",
-        "E[exp(-lam*Y)] <= 1 - down*E[Y]",
-        given=["C >= 2", "Y^2 <= C*phi", "E[exp(-Y)] <= 1", "0 <= lam <= 1"],
-        random="Y",
-        where=gauge | slopes,
-        uses=use("exponential-scaled", y="Y"),
-        lemmas=[
-            "E[exp(-lam*Y) - 1 + lam*Y] <= E[lam^2*C/2*phi]",
-        ],
-        title="The generating function, for the lower tail",
-        note="The sharp constant meets these hypotheses, and so does any larger one.",
-    )
-    paper.claim(
-        "exponential-quadratic",
-        "exp(x) <= 1 + x + x^2/(2*(1 - b/3))",
-        given=["x <= b", "0 <= b < 3"],
-        title="Bernstein's bound on the exponential",
-    )
-    paper.claim(
-        "mgf-upper",
-        "E[exp(lam*Y)] <= 1 + up*E[Y]",
-        given=["B > 0", "Y <= B", "E[Y^2] <= C*E[Y]", "lam >= 0", "lam*B < 3"],
-        random="Y",
-        where=slopes,
-        uses=use("exponential-quadratic", x="lam*Y", b="lam*B"),
-        lemmas="E[exp(lam*Y)] <= E[1 + lam*Y + room*Y^2]",
-        title="The generating function, for the upper tail",
-    )
-    paper.claim("log-tangent", "log(x) <= x - 1", given="x > 0", title="The logarithm is below its tangent")
-
-    sample = ["n >= 1", "k >= 1", "L > 0"]
-    paper.claim(
-        "lower-tail",
-        "down*E[Y] <= lam*fit + L/n",
-        given=[*LOG_RATIO, "0 <= lam <= 1", *sample],
-        random="Y",
-        where=LINEAR | slopes,
-        probability="1 - k*exp(-L)",
-        uses=[
-            use("chernoff", X="-lam*Y", average="-lam*fit"),
-            use("log-tangent", x="E[exp(-lam*Y)]"),
-            use("bernstein-pointwise-linear", y="Y"),
-            use("mgf-lower", C="C"),
-        ],
-        title="The lower tail of the sample mean",
-    )
-    paper.claim(
-        "upper-tail",
-        "lam*fit <= up*E[Y] + L/n",
-        given=[*LOG_RATIO, "lam >= 0", "lam*B < 3", *sample],
-        random="Y",
-        where=LINEAR | slopes,
-        probability="1 - k*exp(-L)",
-        uses=[
-            use("chernoff", X="lam*Y", average="lam*fit"),
-            use("log-tangent", x="E[exp(lam*Y)]"),
-            "second-moment-linear",
-            use("mgf-upper", C="C"),
-        ],
-        title="The upper tail of the sample mean",
-    )
-
-    printed = {"B": "H*G", **PRINTED}
-    paper.result(
-        "eq-6",
-        "mu <= fit + sqrt(2*C*mu*L/n) + 4*G*L/(3*n)",
-        given=["H >= 1", "G > 0", "n >= 1", "0 < delta < 1", "mu >= 0"],
-        where={**printed, "L": "log(1/delta)"},
-        probability="1 - delta",
-        rests_on=["bernstein-variance", "log-ratio-two-sided"],
-        erratum="refuted",
-        title="Bernstein's inequality, as printed",
-        note="The variance bound is false, and Bernstein's range term would need a lower bound on `Y`. Here `mu` "
-        "is `E[Y]`.",
-    )
-    tuned = {**LINEAR, "s": "sqrt(2*L/(n*C*E[Y]))"}
-    positive = [*LOG_RATIO, "E[Y] > 0", *sample]
-    paper.claim(
-        "eq-6-repaired",
-        "E[Y] <= fit + sqrt(2*C*E[Y]*L/n) + L/n",
-        given=positive,
-        random="Y",
-        where=tuned,
-        probability="1 - k*exp(-L)",
-        uses=use("lower-tail", lam="s/(1 + s)"),
-        title="Bernstein's inequality under a one-sided bound",
-        note="If `E[Y] == 0`, then `Y` is 0 and there is nothing to prove.",
-    )
-    paper.claim(
-        "eq-6-reversed",
-        "fit <= E[Y] + sqrt(2*C*E[Y]*L/n) + B*L/(3*n)",
-        given=positive,
-        random="Y",
-        where=tuned,
-        probability="1 - k*exp(-L)",
-        uses=use("upper-tail", lam="s/(1 + s*B/3)"),
-        title="The opposite tail, which (7) needs for the comparator",
     )
