@@ -53,6 +53,12 @@ def mended(result: Result, seconds: float) -> Result:
 
 def settle(claim: Claim, deadline: float, hints: Hints) -> Result:
     refuter, prover = Refuter(claim), Prover()
+    found = contest(claim, refuter, prover, deadline, hints)
+    return proved(claim, found, refuter, prover, deadline) if isinstance(found, Step) else found
+
+
+def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hints: Hints) -> Step | Result:
+    """A proof that the kernel has yet to see, or the result that there is none."""
     judgement = refuter.quick()
     searches: list[Search] = [] if judgement else [search_for(claim, prover)]
     if searches and hints != NO_HINTS:
@@ -61,7 +67,7 @@ def settle(claim: Claim, deadline: float, hints: Hints) -> Result:
     while not judgement and monotonic() < deadline and (searches or not refuter.exhausted):
         for search in searches:
             if proof := search.prove(min(deadline, monotonic() + turn)):
-                return proved(claim, proof, refuter, prover, deadline)
+                return proof
         searches = [search for search in searches if not search.exhausted]
         judgement = refuter.search(min(deadline, monotonic() + turn * REFUTING_SHARE))
         turn *= GROWTH

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from time import monotonic
 from typing import Any
 
-from .decide import decide, proved
+from .decide import NO_HINTS, contest, proved
 from .kernel.claim_rules import constant, lemma
-from .kernel.claims import Certificate, Claim, Relation, Step, Witness
+from .kernel.claims import Certificate, Claim, Relation, Step
 from .kernel.terms import Rejected, Term, call, number, total, var
 from .kernel.verdicts import check
 from .result import Hints, Result
@@ -69,7 +69,7 @@ def assumed_by(premises: Sequence[Premise]) -> tuple[Assumed, ...]:
 def deduce(
     claim: Claim, premises: Sequence[Premise], timeout: float, hints: Hints, probability: Term | None = None
 ) -> Deduction:
-    started = time.monotonic()
+    started = monotonic()
     builder = _Builder(claim, premises, started + timeout)
     try:
         builder.check_side_conditions()
@@ -79,7 +79,7 @@ def deduce(
         deduction = Deduction(stuck.result, stuck.step)
     except Rejected as error:
         deduction = Deduction(Result(claim, open_goal=f"the kernel does not accept the deduction: {error}"))
-    seconds, warnings = time.monotonic() - started, (*deduction.result.warnings, *builder.warnings)
+    seconds, warnings = monotonic() - started, (*deduction.result.warnings, *builder.warnings)
     return replace(deduction, result=replace(deduction.result, seconds=seconds, warnings=warnings))
 
 
@@ -93,21 +93,24 @@ class _Builder:
         self.lemmas: list[Step] = []  # each still lacks its last premise
         self.warnings = [f"its conclusion is assumed, by {a.source}" for a in self.assumed if claim.goal in a.relations]
 
-    def decide(self, claim: Claim, hints: Hints) -> Result:
-        return decide(claim, max(self.deadline - time.monotonic(), 0), hints)
+    def search(self, claim: Claim, deadline: float, hints: Hints = NO_HINTS) -> Step | Result:
+        return contest(claim, Refuter(claim), Prover(), deadline, hints)
 
-    def establish(self, claim: Claim, step: str) -> Certificate:
-        # Most side conditions are easy and true, and need neither a search for a witness nor a point of their domain.
+    def establish(self, claim: Claim, step: str) -> Step:
+        """Most side conditions are easy, and follow from the hypotheses on their own variables."""
+        if claim.goal in claim.given:
+            return Step("given")
         near = replace(claim, given=tuple(h for h in claim.given if h.variables <= claim.goal.variables))
-        for tried in (claim,) if claim.goal in claim.given else dict.fromkeys((near, claim)):
-            if proof := search_for(tried, self.prover).prove(min(self.deadline, time.monotonic() + EASY)):
-                return check(
-                    Certificate(claim, "proved", proof if tried == claim else _weakened(near, proof))
-                ).certificate
-        result = self.decide(claim, Hints())
-        if result.judgement is None or result.verdict != "proved":
-            raise _Stuck(result, step)
-        return result.judgement.certificate
+        if proof := search_for(near, self.prover).prove(min(self.deadline, monotonic() + EASY)):
+            return _weakened(near, proof)
+        found = self.search(claim, self.deadline)
+        if isinstance(found, Result):
+            raise _Stuck(found, step)
+        return found
+
+    def confirm(self, claim: Claim, step: str) -> None:
+        """Have the kernel check a condition that is no part of the deduction's certificate."""
+        check(Certificate(claim, "proved", self.establish(claim, step)))
 
     def check_side_conditions(self) -> None:
         """What is assumed holds only under its own hypotheses, so these must be met without its help."""
@@ -115,8 +118,7 @@ class _Builder:
         for premise in self.premises:
             if premise.assumed:
                 for condition in self._conditions(premise):
-                    if condition not in known.given:
-                        self.establish(known.with_goal(condition), f"{premise.source} needs {show(condition)}")
+                    self.confirm(known.with_goal(condition), f"{premise.source} needs {show(condition)}")
             conclusions = [used.goal.substitute(premise.substitution) for used in premise.claims]
             passed = [relation for assumed in premise.passed_on for relation in assumed.relations]
             known = known.assuming(*dict.fromkeys(r for r in (*passed, *conclusions) if r.op != "<~"))
@@ -135,15 +137,15 @@ class _Builder:
     def check_union_bound(self, probability: Term | None) -> None:
         if failures := [number(1) - assumed.probability for assumed in self.assumed if assumed.probability]:
             bound = Relation(total(failures), "<=", number(1) - probability if probability else number(0))
-            self.establish(self.claim.with_goal(bound), f"the union bound needs {show(bound)}")
+            self.confirm(self.claim.with_goal(bound), f"the union bound needs {show(bound)}")
 
     def bring_in(self, premise: Premise, used: Certificate) -> None:
         values = {x: term for x, term in premise.substitution.items() if x in used.claim.variables}
         _, *needs, known = lemma(self.known, used.claim, values)
         try:
-            met = [self.establish(need, f"{premise.source} needs {show(need.goal)}").proof for need in needs]
+            met = [self.establish(need, f"{premise.source} needs {show(need.goal)}") for need in needs]
         except _Stuck as stuck:
-            if premise.substitution or premise.assumed or stuck.result.verdict == "vacuous":
+            if premise.substitution or premise.assumed:
                 raise
             # A bare reference does not say at which values the lemma is meant, so the search is left to do without.
             self.warnings.append(f"{stuck.step}, which was not shown here, so it was not used")
@@ -151,37 +153,21 @@ class _Builder:
             self.known = known
             self.lemmas.append(Step("lemma", (used.claim, values), (used.proof, *met)))
 
-    def with_lemmas(self, proof: Any) -> Step:
-        if proof and proof.rule == "constant":  # a rate's proof starts with its constant, for those who use it
-            return replace(proof, premises=(proof.premises[0], self.with_lemmas(proof.premises[1])))
+    def prove(self, hints: Hints) -> Result:
+        for premise in self.premises:
+            for result in premise.proofs:
+                self.bring_in(premise, _explicit(result))
+        proof = self.from_conclusions(hints) or self.search(self.known, self.deadline, hints)
+        if isinstance(proof, Result):
+            return proof
         for step in reversed(self.lemmas):
             proof = replace(step, premises=(*step.premises, proof))
-        return proof
-
-    def prove(self, hints: Hints) -> Result:
-        try:
-            for premise in self.premises:
-                for result in premise.proofs:
-                    self.bring_in(premise, _explicit(result))
-            if proof := self.from_conclusions(hints):
-                whole = proved(self.full, self.with_lemmas(proof), Refuter(self.full), self.prover, self.deadline)
-                return self.if_consistent(whole)
-            last = self.decide(self.known, hints)
-        except _Stuck as stuck:
-            if stuck.result.verdict != "vacuous":
-                raise
-            last = stuck.result
-        if last.judgement is None or last.verdict not in ("proved", "vacuous"):
-            return last
-        certificate = last.judgement.certificate
-        proof = self.with_lemmas(certificate.proof)
-        point = certificate.witness and _restrict(certificate.witness, self.full)
-        judgement = check(Certificate(self.full, last.verdict, proof, point))
-        return self.if_consistent(replace(last, claim=self.full, judgement=judgement))
-
-    def if_consistent(self, result: Result) -> Result:
-        assert result.judgement
-        if self.assumed and result.verdict == "proved" and result.judgement.certificate.witness is None:
+        result = proved(self.full, proof, Refuter(self.full), self.prover, self.deadline)
+        if (
+            self.assumed
+            and result.verdict == "proved"
+            and not (result.judgement and result.judgement.certificate.witness)
+        ):
             return Result(
                 self.full, open_goal="no point was found that meets all its assumptions, so they may conflict"
             )
@@ -198,16 +184,16 @@ class _Builder:
             if not constants:
                 return None
             positive, whole = constant(whole, constants[-1])
-            start = Step("constant", (constants[-1],), (self.establish(positive, "a positive constant").proof,))
+            start = Step("constant", (constants[-1],), (self.establish(positive, "a positive constant"),))
         direct = {r for p in self.premises if not p.proofs for assumed in p.passed_on for r in assumed.relations}
         kept = {*self.claim.given, *direct, *whole.given[len(self.full.given) :]}
         lean = replace(whole, given=tuple(hypothesis for hypothesis in whole.given if hypothesis in kept))
         if lean == self.known:
             return None
-        found = decide(lean, (self.deadline - time.monotonic()) / 2, hints)
-        if found.judgement is None or found.verdict != "proved":
+        found = self.search(lean, (monotonic() + self.deadline) / 2, hints)
+        if isinstance(found, Result):
             return None
-        proof = _weakened(lean, found.judgement.certificate.proof)
+        proof = _weakened(lean, found)
         return replace(start, premises=(*start.premises, proof)) if start else proof
 
 
@@ -223,11 +209,12 @@ def _explicit(result: Result) -> Certificate:
     claim, proof = certificate.claim, certificate.proof
     if certificate.holds_at:
         return replace(certificate, claim=claim.at_constant(certificate.holds_at))
-    if proof and proof.rule == "constant":
-        return replace(certificate, claim=constant(claim, *proof.arguments)[-1], proof=proof.premises[-1])
+    if result.constant:
+        return replace(certificate, claim=constant(claim, result.constant)[-1], proof=_at_its_constant(proof))
     return certificate
 
 
-def _restrict(witness: Witness, claim: Claim) -> Witness:
-    values, *atoms = ({x: p[x] for x in p if x in claim.variables} for p in (witness.values, *witness.atoms))
-    return Witness(values, tuple(atoms), witness.probs) if claim.kind == "moment" else Witness(values)
+def _at_its_constant(proof: Any) -> Step:
+    """A rate's proof without the step that picks the constant. Any lemma before it leaves the rate as its last goal."""
+    *earlier, last = proof.premises
+    return last if proof.rule == "constant" else replace(proof, premises=(*earlier, _at_its_constant(last)))
