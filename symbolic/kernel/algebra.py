@@ -19,7 +19,7 @@ from .terms import require
 
 Rational = Any  # an int or an fmpq; python-flint's annotations do not mix the two
 MOST_PRODUCTS, MOST_BITS, MOST_DEGREE, MOST_FACTORED_TERMS = 400_000, 200_000, 160, 4000
-CACHE = 1 << 13
+CACHE = 1 << 12
 
 # What each kind of atom means, as a formula in its arguments. "base" is a bracket that is kept closed, and "log" is
 # the logarithm of the magnitude, so that it splits over any product of nonzero factors.
@@ -54,13 +54,9 @@ class Atom:
         return Atom, (self.kind, self.args, self.key if self.kind == "var" else "")
 
     def __pow__(self, exponent: Rational) -> Expr:
-        return self.alone if exponent == 1 else lift(Monomial([(self, exponent)]))
+        return alone(self) if exponent == 1 else lift(Monomial([(self, exponent)]))
 
-    @cached_property
-    def alone(self) -> Expr:
-        return lift(Monomial([(self, 1)]))
-
-    @cached_property
+    @property
     def value(self) -> Expr:
         return self.args[0] if self.kind == "base" else self**1
 
@@ -107,7 +103,13 @@ class Monomial:
 UNIT = Monomial()
 
 
-@lru_cache(4 * CACHE)
+@lru_cache(CACHE)
+def alone(atom: Atom) -> Expr:
+    """Not kept on the atom, which the table of monomials would then keep alive for ever."""
+    return lift(Monomial([(atom, 1)]))
+
+
+@lru_cache(2 * CACHE)
 def times(a: Monomial, b: Monomial) -> Monomial:
     return Monomial(a.powers + b.powers)
 

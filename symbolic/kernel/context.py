@@ -74,8 +74,8 @@ class Context:
         if (value := e.rational) is not None:
             return sign_of(value)
         if e not in self.seen:
-            signs = self.termwise(e)
-            if signs not in (POS, NEG, NIL):
+            signs = self.termwise(e) & self.recorded(e)
+            if signs not in (POS, NEG, NIL, 0):
                 unit, core = self.core(e)
                 signs &= sign_of_product(unit, self.termwise(core) & self.recorded(core))
             self.seen[e] = signs
