@@ -123,8 +123,8 @@ def run_claim(pool: Pool, statement: Statement, timeout: float) -> Outcome:
     return conclude(Paper(statement.id), statement, findings, {})
 
 
-def decide_link(claim: Claim, timeout: float, hints: Hints) -> Deduction:
-    return Deduction(decide(claim, timeout, hints, mend=True))
+def decide_link(claim: Claim, timeout: float, hints: Hints, mend: bool = True) -> Deduction:
+    return Deduction(decide(claim, timeout, hints, mend))
 
 
 def closure(paper: Paper, ids: Iterable[str]) -> dict[str, list[str]]:
@@ -153,7 +153,7 @@ def _work(paper: Paper, timeout: float, seed: int, task: Task, used: Sequence[Pr
         return statement.derivation()
     claim = statement.claims[task.number]
     if not used:
-        return decide_link(claim, timeout, statement.hints)
+        return decide_link(claim, timeout, statement.hints, mend=paper.repair_of(statement) is None)
     deduction = deduce(claim, used, timeout, statement.hints, statement.probability)
     if deduction.result.verdict in ("refuted", "undefined") and speaks_for_itself(paper, statement):
         # The witness was about the claim and its steps together. A verdict needs one about the claim alone.
