@@ -26,7 +26,6 @@ from ..search.witness.chart import Chart
 from ..search.witness.definedness import conditions
 from ..search.witness.isolate import isolate
 from ..search.witness.laws import Laws
-from ..search.witness.numerals import recognised, written
 from ..syntax.plain import BadInput
 from ..syntax.sympy_bridge import from_sympy, to_sympy
 from .constants import is_unbounded
@@ -71,9 +70,7 @@ def followed(claim: Claim, found: Extreme, sample: dict[str, Term]) -> tuple[Ter
     scalar = laws.claim if laws else claim
     chart = Chart(scalar)
     (bound,) = isolate(scalar.goal, str(claim.constant), chart.ranges) or ()
-    symbols = {
-        x: sympy.Symbol(x, positive=True) for x in scalar.variables if chart.ranges.of(var(x))[0] >= 0
-    }
+    symbols = {x: sympy.Symbol(x, positive=True) for x in scalar.variables if chart.ranges.of(var(x))[0] >= 0}
     symbols |= {x: sympy.Symbol(x, real=True) for x in scalar.variables - symbols.keys()}
     there = {symbols[x]: to_sympy(value) for x, value in sample.items()}
     there |= {symbols[x]: sympy.Float(value.str(60, radius=False), 60) for x, value in found.place.values.items()}
@@ -81,10 +78,11 @@ def followed(claim: Claim, found: Extreme, sample: dict[str, Term]) -> tuple[Ter
     threshold = to_sympy(bound.value, symbols)
     for x, value in reversed(path.items()):
         threshold = threshold.subs(x, value)
-    axes = [axis for axis in chart.axes if axis.name not in (*sample, claim.constant)]
-    for rank, axis in enumerate(reversed(axes)):
-        x = symbols[axis.name]
-        ends = [to_sympy(end.value, symbols) for end in axis.bounds]
+    axes = [axis.name for axis in found.chart.axes]
+    for rank, name in enumerate(reversed(axes)):
+        x, earlier = symbols[name], {*sample, *axes[: len(axes) - rank]}
+        walls = [h for h in scalar.given if name in h.variables and h.variables <= earlier]
+        ends = [to_sympy(end.value, symbols) for h in walls for end in isolate(h, name, chart.ranges) or ()]
         way = course(threshold, x, ends, there, T ** (len(axes) - rank))
         path = {y: value.subs(x, way) for y, value in path.items()} | {x: way}
         threshold = threshold.subs(x, way)
@@ -106,7 +104,7 @@ def course(
     value = there[x]
     if abs(value) > 1e12:
         return sympy.sign(value) * far
-    plain = [to_sympy(written(guess)) for guess in recognised(arb(str(value))) if guess in (0, 1, Fraction(1, 2))]
+    plain = [sympy.S.Zero, sympy.S.One, sympy.S.Half]
 
     def candidates() -> Iterator[sympy.Expr]:
         yield from (*ends, *plain)
@@ -125,12 +123,13 @@ def certified(
 ) -> Result | None:
     prover, lemmas = Prover(substitutions=hints.substitutions), []
     known = Claim(claim.goal, region, claim.integers & function.variables)
-    for need, _ in conditions([function]):
-        signed = [replace(need, op=op) for op in ((">", "<") if need.op == "!=" else (need.op,))]
-        for lemma in signed:
-            if not prover.looks_false(known.with_goal(lemma)) and (
-                proof := prover.prove(known.with_goal(lemma), deadline, 3)
-            ):
+    # The kernel reads signs along the path off those of the divisors, and of exp(u) - 1.
+    parts = [part for term in (function, *witness.probs) for part in term.subterms()]
+    wanted = [need for need, _ in conditions([function])]
+    wanted += [Relation(part, "!=", number(1)) for part in parts if part.op == "exp" and "t" not in part.variables]
+    for need in dict.fromkeys(wanted):
+        for lemma in (replace(need, op=op) for op in ((">", "<") if need.op == "!=" else (need.op,))):
+            if proof := prover.prove(known.with_goal(lemma), deadline, 3):
                 lemmas.append((lemma, proof))
                 known = known.assuming(lemma)
     proof = search_for(claim.at_constant(function), prover, hints).prove(deadline)

@@ -24,9 +24,11 @@ FAIR_SHARE = 200  # in units of work, which are counted and not timed, so that a
 
 # The first plan that one of these offers is the only one tried.
 SURE: list[Tactic] = [
+    simplify.clash,
     linear.cancel_one_fact,
     linear.linear_combination,
     simplify.eliminate_equality,
+    linear.linear_contradiction,
     simplify.resolve_kink,
     simplify.resolve_kinked_fact,
     transforms.halve_angle,
@@ -40,6 +42,7 @@ SURE: list[Tactic] = [
 # Each of these comes with the allowance that it takes.
 CHOICES: list[tuple[int, Tactic]] = [
     (0, linear.bookkeeping),
+    (0, integers.round_goal),
     (0, linear.subtract_equation),
     (0, simplify.solve_equality),
     (0, splits.empty_domain),
@@ -61,6 +64,8 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, splits.either_side),
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
+    (1, boxes.around_zero),
+    (1, boxes.cut_off_tail),
     (1, cuts.by_bound),
     (1, linear.subtract_fact),
     (1, transforms.change_variable),

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...kernel.algebra import Atom, Expr, expand, factor, variable
-from ...kernel.functions import factorial, listed_facts, log
+from ...kernel.functions import factorial, is_integer, listed_facts, log
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within
-from ..plans import Plan, Plans, View, atoms, cases
+from ..plans import Plan, Plans, View, atoms, cases, have
 from .simplify import linear_in
 
 
@@ -56,7 +56,7 @@ def constant_ends(view: View, n: str) -> tuple[int | None, int | None]:
 
 
 def by_induction(view: View) -> Plans:
-    if atoms(view.expr, "factorial"):
+    if atoms(view.expr, "factorial") and not any(atoms(e, "factorial") for e, _ in view.context.facts):
         for n in sorted(view.context.integers & view.expr.variables):
             for start in lower_ends(view, n):
                 # No induction step can account for the pi in Stirling's formula.
@@ -90,6 +90,13 @@ def lower_ends(view: View, n: str) -> list[Expr]:
         if signs in (NONNEG, NONPOS) and n not in (start := expand(variable(n) - gap)).variables:
             found.append(start)
     return found
+
+
+def round_goal(view: View) -> Plans:
+    """An integer that is above -1 is not negative."""
+    linear = all(len(m.powers) < 2 and all(k == 1 for _, k in m.powers) for m in view.expr.terms)
+    if view.signs == NONNEG and linear and view.expr.variables and is_integer(view.context, view.expr):
+        yield have(Fact(view.expr + 1, POS))
 
 
 def enumerate_range(view: View) -> Plans:

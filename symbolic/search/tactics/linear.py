@@ -9,6 +9,7 @@ from flint import fmpq
 
 from ...kernel.algebra import UNIT, Expr, Monomial, content, expand, factor, lift, times
 from ...kernel.context import FALSE
+from ...kernel.sequents import Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_of_product
 from ..cone import cone_weights
 from ..plans import Plan, Plans, View, atoms, size
@@ -119,6 +120,11 @@ def linear_combination(view: View) -> Plans:
     negative = (m for m, c in expand(view.expr).terms.items() if view.context.sign(lift(m) * c) & NEG)
     if len(facts) > 1 and all(m in covered for m in negative):
         yield from combination(view, facts)
+
+
+def linear_contradiction(view: View) -> Plans:
+    if len(view.context.facts) > 1 and view.sequent.goal != FALSE and not view.samples.count:
+        yield from linear_combination(View(Sequent(view.context, FALSE)))
 
 
 def monomial_multiples(view: View) -> Plans:

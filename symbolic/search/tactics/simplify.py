@@ -11,6 +11,13 @@ from ..samples import affine_parts
 from ..solving import ratio, roots
 
 
+def clash(view: View) -> Plans:
+    """A fact may have been overtaken by later ones that evidently contradict it."""
+    for fact in view.context.facts:
+        if not view.context.termwise(fact.expr) & fact.signs:
+            yield view.without([fact], fact)
+
+
 def eliminate_equality(view: View) -> Plans:
     """Solve an equation among the facts for a variable in which it is affine, and put the solution in."""
     equations = [e for e, signs in view.context.facts if signs == NIL]

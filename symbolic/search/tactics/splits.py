@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import combinations
 
-from ...kernel.algebra import is_zero, variable
+from ...kernel.algebra import Expr, is_zero, variable
 from ...kernel.context import FALSE
 from ...kernel.signs import ANY, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
@@ -44,10 +44,14 @@ def either_side(view: View) -> Plans:
         yield cases(view.expr, NIL, NONZERO)
 
 
+def is_linear(e: Expr) -> bool:
+    return all(sum(abs(k) + (atom.kind != "var") for atom, k in m.powers if atom.variables) in (0, 1) for m in e.terms)
+
+
 def contrapose(view: View) -> Plans:
     """Assume that the goal fails, and refute one of the facts from the others."""
     if view.sequent.goal != FALSE:
-        awkward = any(len(fact.expr.terms) > 1 and size(fact.expr) > 3 for fact in view.context.facts)
+        awkward = not all(is_linear(fact.expr) for fact in view.context.facts)
         if awkward and view.expr.variables and view.samples.count:
             yield cases(view.expr, view.signs, ANY & ~view.signs).followed_by(have(FALSE)).costing(1)
         return

@@ -62,7 +62,7 @@ def take_logs(view: View) -> Plans:
     for buried, _, parts in sorted(scored.values(), key=lambda entry: entry[:2]):
         sides = two_sides(view, parts, True)
         plan = sides if isinstance(sides, Plan) else Plan("increasing", ("log", *sides))
-        yield plan.costing(0 if buried < len(compound) or steep else 1)
+        yield plan.costing(0 if (compound or steep) and not buried else 1 + (buried > 1))
 
 
 def exponentiate(view: View) -> Plans:
@@ -85,10 +85,6 @@ def exponentiate(view: View) -> Plans:
         yield (unsettled or (plan if scale == ONE else split.followed_by(plan))).costing(bool(rest.variables))
 
 
-def is_quadratic(e: Expr) -> bool:
-    return any(k == 2 and atom.kind == "var" for atom, k in e.powers)
-
-
 def raise_to_power(view: View) -> Plans:
     """Isolate a root, and raise both sides to its order."""
     radicals = [(a, k) for m, _ in view.expr.ordered for a, k in m.powers if k.denominator != 1 and a.kind != "exp"]
@@ -105,13 +101,6 @@ def raise_to_power(view: View) -> Plans:
             splits.setdefault(frozenset([rooted, view.expr - rooted]), (int(k.denominator), atom.kind == "base"))
     if sum(atom.kind == "base" for atom, _ in radicals) > 1:
         splits.setdefault(frozenset(by_sign(view)), (2, False))
-    if (
-        not radicals
-        and len(view.expr.terms) <= 4
-        and any(len(q.terms) > 1 and is_quadratic(q) for q in view.context.bounds)
-    ):
-        positive = Expr({m: c for m, c in view.expr.terms.items() if c > 0})
-        splits[frozenset([positive, view.expr - positive])] = 2, False
     for parts, (order, pressing) in splits.items():
         if all(part.terms for part in parts) and len(parts) == 2 and len(view.expr.terms) ** order < 5000:
             sides = two_sides(view, sorted(parts, key=lambda part: part.key), False)
