@@ -76,6 +76,6 @@ def both_samplers_on_the_cancellation_bandit() -> Plot:
         curves.append(Curve(label, n * np.arange(1, n + 1), run.regrets.cumsum()))
     caption = (
         "One run of Algorithm 3 with Algorithm 6 for each sampler, at `T = 10^6` and the proof's tuning. Both explore "
-        "at first. With one policy an epoch the wrong Q-functions then lose their weight, and regret stops growing."
+        "at first. With one policy an epoch the wrong Q-functions then lose their weight, and regret flattens."
     )
     return Plot("The two samplers on the cancellation bandit", "round", "regret", curves, caption=caption)

@@ -15,6 +15,7 @@ GOOD_RATE = [
     "16*eta*(H*L^2 + 1/(8*gamma)) <= 1",
     "1 <= eta*(sqrt(K/log(G))/(8*gamma) + 18*H*L^2)",
 ]
+PRINTED_RATES = {"on-policy": "(H^2*d*L^2*Lam)^(1/2)*T^(3/4)", "off-policy": "(H^6*d^2*L^4*Lam^3)^(1/6)*T^(5/6)"}
 LOGARITHM = "Lam >= log(G*K*H/delta)"
 
 
@@ -285,7 +286,7 @@ def _regret(paper: Paper) -> None:
         title="Regret for bilinear classes",
         note="It rests on Proposition 2.1. With the printed sampler and the proof's tuning, regret on the "
         "cancellation bandit is `T/4`; other batch sizes are not ruled out. The printed rates are "
-        "`(H^2*d*L^2*Lam)^(1/2)*T^(3/4)` on-policy and `(H^6*d^2*L^4*Lam^3)^(1/6)*T^(5/6)` off-policy.",
+        f"`{PRINTED_RATES['on-policy']}` on-policy and `{PRINTED_RATES['off-policy']}` off-policy.",
     )
     setting += ["1 <= n <= T"]
     epochs = paper.claim(
@@ -320,6 +321,12 @@ def _regret(paper: Paper) -> None:
             title=f"{title}, at any gamma and n",
         )
         parts += state_rate(paper, id, bound, title=title, free=["gamma", "n"], sizes=sizes, admissible=admissible)
+    paper.claim(
+        "corollary-2.1-printed",
+        [Relation(paper[f"corollary-2.1-{case}"].right, "<~", read_term(rate)) for case, rate in PRINTED_RATES.items()],
+        given=sizes,
+        title="The derived rates are within the printed ones",
+    )
     paper.group(
         "corollary-2.1-repaired",
         parts,

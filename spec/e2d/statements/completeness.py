@@ -140,6 +140,12 @@ def _regret(paper: Paper) -> None:
         sizes=sizes,
         admissible=small_step,
     )
+    paper.claim(
+        "corollary-B.1-printed",
+        Relation(paper["corollary-B.1-tuned"].right, "<~", paper["corollary-B.1"].right),
+        given=sizes,
+        title="The derived rate is within the printed one",
+    )
     paper.group(
         "corollary-B.1-repaired",
         parts,

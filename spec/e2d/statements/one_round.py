@@ -101,7 +101,7 @@ def _inner_mix_loss(paper: Paper) -> None:
     )
     paper.claim(
         "lemma-C.8",
-        "0 <= Eg <= 4*Z",
+        ["Eg <= 4*Z", "0 <= Z"],
         given=INNER,
         uses=["inner-jensen", use("lemma-C.6-averaged", M="Mq", u="Eg", c="lam"), "lemma-C.8-exponentials"],
         title="The inner mix loss bounds the inner error",
@@ -262,7 +262,7 @@ def _term_one(paper: Paper) -> None:
     )
     paper.claim(
         "lemma-C.17-e",
-        ["Me <= 1 + 16*eta*A", "0 <= A"],
+        ["Me <= 1 + 16*eta*A", "0 <= eta*A"],
         given=step,
         uses=[use("lemma-C.6-averaged", M="Me", u="A", c="-6*eta")],
         lemmas="exp(6*eta*(1 + 12*eta)) - 1 <= 16*eta",

@@ -145,7 +145,14 @@ def _tree_regret(paper: Paper) -> None:
         probability="1 - delta",
         uses=[regret_bound(n="1"), "proposition-3.4-coefficient", "proposition-3.4-oracle-repaired"],
         title="Regret of Algorithm 2 on the tree",
-        note="Balancing the two terms gives the printed square root, and `delta = 1/T` a bound in expectation.",
+        note="Taking `delta = 1/T` gives a bound in expectation.",
+    )
+    paper.claim(
+        "proposition-3.4-rate",
+        ["T/gamma + gamma*B == 2*sqrt(T*B)", "gamma >= 1"],
+        given="0 < B <= T",
+        where={"gamma": "sqrt(T/B)"},
+        title="Balancing the two terms gives the printed square root",
     )
     paper.result(
         "proposition-3.4",

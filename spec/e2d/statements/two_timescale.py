@@ -248,6 +248,12 @@ def _direct_proof(paper: Paper) -> None:
             use("direct-plain", delta="delta/2"),
         ],
         title="Regret of Algorithm 5, by the direct argument",
-        note="The constants are below the printed ones. Targets may lie in [0, 2]. With one hypothesis the left side "
-        "is 0.",
+        note="Targets may lie in [0, 2]. With one hypothesis the left side is 0.",
+    )
+    paper.claim(
+        "theorem-C.1-printed",
+        "repaired <= printed",
+        where={"repaired": paper["theorem-C.1-repaired"].right, "printed": paper["theorem-C.1"].right},
+        given=[*SIZES, *STEPS, "Lam >= 0"],
+        title="That bound is within the printed one",
     )
