@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import resource
 import signal
@@ -136,6 +137,10 @@ class Pool:
             sys.stdout = sys.stderr
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             _cap_memory(self.memory)
+            gc.freeze()
+            gc.set_threshold(
+                20_000, 10, 10
+            )  # the search makes many small objects, and by default loses a fifth to this
             while True:
                 arguments, seconds = pipe.recv()
                 signal.alarm(int(seconds) + 2)  # ends a worker whose parent was killed

@@ -79,12 +79,14 @@ def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hin
 
 def against(judgement: Judgement) -> Result:
     claim, witness = judgement.certificate.claim, judgement.certificate.witness
-    return Result(claim, judgement, sides=witness and sides(claim, witness))
+    return Result(claim, judgement, sides=sides(claim, witness) if witness else None)
 
 
 def rate_constant(proof: Step | None) -> Term | None:
     """Lemmas may come before the constant, and each leaves the rate as its last goal."""
-    return proof and (proof.arguments[0] if proof.rule == "constant" else rate_constant(proof.premises[-1]))
+    if proof is None:
+        return None
+    return proof.arguments[0] if proof.rule == "constant" else rate_constant(proof.premises[-1])
 
 
 def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline: float) -> Result:

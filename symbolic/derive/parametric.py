@@ -69,7 +69,7 @@ def followed(claim: Claim, found: Extreme, sample: dict[str, Term]) -> tuple[Ter
     laws = Laws(claim, 2) if found.laws else None
     scalar = laws.claim if laws else claim
     chart = Chart(scalar)
-    (bound,) = isolate(scalar.goal, str(claim.constant), chart.ranges) or ()
+    (bound,) = isolate(replace(scalar.goal, op="=="), str(claim.constant), chart.ranges) or []
     symbols = {x: sympy.Symbol(x, positive=True) for x in scalar.variables if chart.ranges.of(var(x))[0] >= 0}
     symbols |= {x: sympy.Symbol(x, real=True) for x in scalar.variables - symbols.keys()}
     there = {symbols[x]: to_sympy(value) for x, value in sample.items()}

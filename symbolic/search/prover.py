@@ -58,13 +58,13 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, slopes.by_slope),
     (0, transforms.name_root),
     (0, transforms.wall_from_fact),
+    (0, boxes.around_zero),
     (0, boxes.by_bisection),
     (0, boxes.cut_off_end),
     (0, integers.enumerate_range),
     (0, splits.either_side),
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
-    (1, boxes.around_zero),
     (1, boxes.cut_off_tail),
     (1, cuts.by_bound),
     (1, linear.subtract_fact),
@@ -91,7 +91,9 @@ class Move:
             yield from child.open_goals() if isinstance(child, Move) else [child] if child else []
 
     def step(self) -> Step:
-        premises = (child.step() if isinstance(child, Move) else child and child.proof for child in self.children)
+        premises = (
+            child.step() if isinstance(child, Move) else child.proof if child else None for child in self.children
+        )
         return Step(self.plan.rule, self.plan.arguments, tuple(premises))
 
 

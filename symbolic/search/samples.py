@@ -186,7 +186,7 @@ def redrawn(samples: Samples, facts: list[Fact], x: str, integer: bool, seed: in
         value = np.sqrt(p * p / 4 - q) * np.where(luck < 0.5, 1, -1) - p / 2
         error, on_wall = (np.abs(value) + np.abs(p)) * 1e-12, np.ones(samples.count, bool)
     if integer:
-        value = np.round(value)
+        value = np.rint(value)
         error, on_wall = np.zeros(samples.count), on_wall | (value == low[0]) | (value == high[0])
     return Samples({**samples.points, x: (value, error)}, on_wall)
 

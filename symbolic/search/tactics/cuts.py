@@ -93,7 +93,8 @@ def occurrences(view: View) -> Iterator[tuple[str, Expr, Expr]]:
 def by_bound(view: View) -> Plans:
     if view.signs not in (POS, NONNEG) or not view.samples.count:
         return
-    found, unsettled = [], []
+    found: list[tuple[float, Plan]] = []
+    unsettled: list[Plan] = []
     for kind, u, c in occurrences(view):
         way = view.guess(c)
         if way not in (POS, NEG):

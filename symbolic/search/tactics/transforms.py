@@ -7,7 +7,7 @@ from math import lcm
 
 from flint import fmpq
 
-from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
+from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, Rational, add, expand, factor, lift, variable
 from ...kernel.functions import log
 from ...kernel.sequents import Reader
 from ...kernel.signs import NEG, NIL, NONZERO, POS, Fact
@@ -17,7 +17,7 @@ from ..samples import affine_parts
 from ..solving import combined_logs, roots
 
 
-def grouped(e: Expr, wanted: Callable[[Atom, object], bool]) -> dict[Monomial, Expr]:
+def grouped(e: Expr, wanted: Callable[[Atom, Rational], bool]) -> dict[Monomial, Expr]:
     """The terms of `e` by their part in the wanted powers, with the coefficients of those parts."""
     groups: dict[Monomial, list[Expr]] = {}
     for monomial, c in e.ordered:
@@ -95,7 +95,7 @@ def raise_to_power(view: View) -> Plans:
         order = lcm(*(int(k.denominator) for _, k in radicals))
         splits[frozenset(Expr({m: c}) for m, c in view.expr.terms.items())] = order, True
     for atom, k in sorted(radicals, key=lambda power: -size(power[0].value)):
-        groups = grouped(view.expr, lambda a, j, atom=atom: a is atom and j.denominator != 1)  # type: ignore[misc, attr-defined]
+        groups = grouped(view.expr, lambda a, j, atom=atom: a is atom and j.denominator != 1)  # type: ignore[misc]
         rooted = add(c * lift(part) for part, c in groups.items() if part is not UNIT)
         if len({part.powers[0][1] - int(part.powers[0][1].floor()) for part in groups if part is not UNIT}) == 1:
             splits.setdefault(frozenset([rooted, view.expr - rooted]), (int(k.denominator), atom.kind == "base"))

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from ...kernel.claims import Claim, Relation, Witness
 from ...kernel.terms import Term, call, total, var
+from .isolate import isolate
 from .numerals import written
+from .ranges import Ranges
 from .tidy import NAUGHT, UNIT, tidy
 
 
@@ -37,11 +39,26 @@ class Laws:
         self._probs = [*free, UNIT - total(free)] if free else [UNIT]
         given = [Relation(prob, ">", NAUGHT) for prob in self._probs if free]
         given += [Relation(prob, "<", UNIT) for prob in free]
+        given += self._spread_over_roots(claim)
         means = {old.left: old.right for old in claim.given if old.op == "==" and old.left.op == "E"}
         for hypothesis in claim.given:
             given += self.instances(Relation(_centred(hypothesis.left, means), hypothesis.op, hypothesis.right))
         integers = [atom[name].name for atom in self._atoms for name in claim.integers & atom.keys()]
         self.claim = Claim(self.instances(claim.goal)[0], tuple(given), claim.integers.union(integers))
+
+    def _spread_over_roots(self, claim: Claim) -> list[Relation]:
+        """Where an equation such as V^2 == 1 leaves a variable two values, the atoms take each combination in turn."""
+        ranges, pinned, bit = Ranges(claim.given), [], 0
+        for equation in claim.given:
+            bare = (equation.left - equation.right).unaveraged() & claim.random
+            if equation.op == "==" and len(bare) == 1 and len(self._atoms) > 1:
+                (name,) = bare
+                solutions = (isolate(equation, name, ranges, branch) or () for branch in (0, 1))
+                roots = list(dict.fromkeys(tidy(bound.value) for bounds in solutions for bound in bounds))
+                if len(roots) == 2:
+                    shift, bit = bit % (len(self._atoms) - 1).bit_length(), bit + 1
+                    pinned += [Relation(atom[name], "==", roots[i >> shift & 1]) for i, atom in enumerate(self._atoms)]
+        return pinned
 
     def instances(self, relation: Relation) -> list[Relation]:
         """The relation at each atom, or just once if it speaks only of averages."""
