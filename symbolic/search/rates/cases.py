@@ -59,8 +59,7 @@ class Comparison:
 
     def argue(self, regime: Regime) -> Argument | None:
         positive = Known(Fact(self.left, POS))
-        known = dict.fromkeys(self.left.variables, positive) | regime.positive
-        found = self.search(Regime(known, regime.bounds, regime.clauses), 0)
+        found = self.search(regime.supposing(positive), 0)
         if found and self.failing.known in found.uses:
             gap = self.right * self.threshold - self.left
             holds = leaf(as_float(self.threshold), [], lambda _: sum_of(gap))
@@ -143,7 +142,7 @@ def shares(regime: Regime, clause: Clause) -> list[Rational]:
     left, weights = fmpq(1), {}
     reach = {}
     for i, (small, large) in enumerate(clause.options):
-        optimum = regime.maximum(large / small) if regime.is_positive(large) else None
+        optimum = regime.supposing(Known(Fact(large, POS))).maximum(large / small)
         if optimum and optimum.value < 0:
             reach[i] = exp(max(optimum.value, -5))
     for i in sorted(reach, key=reach.__getitem__)[: len(clause.options) - 1]:

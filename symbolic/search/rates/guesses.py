@@ -56,7 +56,7 @@ def term_by_term(claim: Claim, effort: Effort) -> Step | None:
     steps, total = [], fmpq(0)
     for left in lefts:
         parts = [claim.with_goal(Relation(left, "<~", right)) for right in dict.fromkeys([*rights, claim.goal.right])]
-        constants = ((part, structural_constant(part, effort) or guessed_constant(part, effort)) for part in parts)
+        constants = ((part, guessed_constant(part, effort) or structural_constant(part, effort)) for part in parts)
         if not (found := next((pair for pair in constants if pair[1]), None)):
             return None
         steps.append(explicit(*found))

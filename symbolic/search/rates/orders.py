@@ -25,6 +25,9 @@ class Orders(Skeleton):
             with suppress(Unsigned):
                 self.suppose(hypothesis)
 
+    def name(self, key: object, value: Term, stem: str) -> Expr:
+        return self.nonzero(super().name(key, value, stem))
+
     def ratio(self, small: Expr, large: Expr, limits: Iterable[Expr] = ()) -> float:
         """A bound on small / large, where each of the limits is at most 1."""
         regime = self.regime().adding(*(derived(limit, ONE, (), None) for limit in limits))

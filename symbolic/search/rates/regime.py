@@ -68,6 +68,9 @@ class Regime:
         clauses = [item for item in (*self.clauses, *more) if isinstance(item, Clause) and item is not without]
         return Regime(self.positive, bounds, clauses)
 
+    def supposing(self, positive: Known) -> Regime:
+        return Regime(dict.fromkeys(positive.fact.expr.variables, positive) | self.positive, self.bounds, self.clauses)
+
     def maximum(self, target: Expr = ONE, extra: Sequence[Row] = ()) -> Optimum | None:
         return maximise(target, [*((bound.ratio, 0.0) for bound in self.active), *extra])
 

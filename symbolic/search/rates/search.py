@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
 
 import numpy as np
 
@@ -15,34 +17,38 @@ from .guesses import by_guess, term_by_term
 from .structure import by_constant_one, by_structure
 
 Method = Callable[[Claim, Effort], Step | None]
-FIRST_PATIENCE, GROWTH = 0.15, 3
+FIRST_PATIENCE, GROWTH, FIRST_SLICE = 0.15, 3, 0.4
+
+
+@dataclass
+class Attempt:
+    method: Method
+    patience: float = FIRST_PATIENCE
+    spent: float = 0.0
 
 
 class Rounds:
-    """Rounds of every method, with more patience in each, until none has a use for more."""
+    """Methods take turns by the time that they have had. One that fails is retried with more patience, or dropped."""
 
     def __init__(self, claim: Claim, prover: Prover, methods: Sequence[Method]) -> None:
-        self.claim, self.effort, self.methods, self.turn = claim, Effort(prover, FIRST_PATIENCE), list(methods), 0
+        self.claim, self.effort, self.attempts = claim, Effort(prover), [Attempt(method) for method in methods]
 
     @property
     def exhausted(self) -> bool:
-        return not self.methods
+        return not self.attempts
 
     def prove(self, deadline: float) -> Step | None:
-        self.effort.deadline = deadline
-        with np.errstate(all="ignore"), suppress(OutOfTime):
-            while self.methods:
-                self.effort.check_time()
-                self.effort.wanting = False
+        while self.attempts and (started := monotonic()) < deadline:
+            attempt = min(self.attempts, key=lambda attempt: attempt.spent // FIRST_SLICE)
+            self.effort.begin(min(deadline, started + max(FIRST_SLICE, attempt.spent)), attempt.patience)
+            with np.errstate(all="ignore"), suppress(OutOfTime):
                 with suppress(Rejected):
-                    if proof := self.methods[self.turn](self.claim, self.effort):
+                    if proof := attempt.method(self.claim, self.effort):
                         return proof
-                if self.effort.wanting:
-                    self.turn += 1
-                else:
-                    del self.methods[self.turn]
-                if self.turn == len(self.methods):
-                    self.turn, self.effort.patience = 0, self.effort.patience * GROWTH
+                attempt.patience *= GROWTH
+                self.attempts.remove(attempt)
+                self.attempts += [attempt] * self.effort.wanting
+            attempt.spent += monotonic() - started
         return None
 
 

@@ -44,7 +44,7 @@ class Signs:
         self.steps: list[Relation] = []
 
     def of(self, term: Term, least: Term = ZERO) -> int:
-        """The sign of term - least: strict, or with zero allowed."""
+        """The sign of term - least: with zero allowed unless that is plainly ruled out."""
         if least == ZERO and (inherited := self.inherited(term)):
             return inherited
         e = Reader(self.context)(term - least)
@@ -52,14 +52,18 @@ class Signs:
         if evident in (POS, NEG, NIL):
             return NONNEG if evident == NIL else evident
         seen = evident & NONZERO if evident & NONZERO != NONZERO else self.samples.seen(e)
-        for way, op in ((POS, ">"), (NEG, "<")):
-            if seen & ~way:
-                continue
-            if not self.samples.touches_zero(e) and self.shows(Relation(term, op, least)):
-                return way
-            if self.shows(Relation(term, op + "=", least)):
+        for way, op in ((POS, ">="), (NEG, "<=")):
+            if not seen & ~way and self.shows(Relation(term, op, least)):
                 return way | NIL
         raise Unsigned(term if least == ZERO else term - least)
+
+    def is_positive(self, term: Term) -> bool:
+        """For a term that is not negative. Few need to be positive, and a false guess at it is slow to fail."""
+        if term.op == "log":
+            self.shows(Relation(term.args[0], ">", number(1)))
+        for arg in term.args if term.op in ("min", "ceil", "tanh") else ():
+            self.shows(Relation(arg, ">", ZERO))
+        return self.inherited(term) == POS or self.shows(Relation(term, ">", ZERO))
 
     def inherited(self, term: Term) -> int | None:
         if term.op == "floor":
@@ -78,10 +82,12 @@ class Signs:
     def shows(self, relation: Relation, plan: Plan | None = None) -> bool:
         if self.is_evident(relation):
             return True
-        if not self.provable(self.claim.with_goal(relation), plan):
-            return False
         reader = Reader(self.context)
-        reader.assume(reader.fact(relation))
+        fact = reader.fact(relation)
+        doubted = not plan and not fact.signs & NIL and self.samples.touches_zero(fact.expr)
+        if doubted or not self.provable(self.claim.with_goal(relation), plan):
+            return False
+        reader.assume(fact)
         self.claim, self.context = self.claim.assuming(relation), reader.context
         self.steps.append(relation)
         return True

@@ -13,7 +13,7 @@ from flint import fmpq
 from ...kernel.algebra import ONE, Atom, Expr, add, expand, factor, is_zero, lift, multiply, variable
 from ...kernel.claims import Relation
 from ...kernel.context import Context
-from ...kernel.functions import power, rebuild
+from ...kernel.functions import exp, power, rebuild
 from ...kernel.sequents import Reader
 from ...kernel.signs import NEG, NIL, NONNEG, POS, SIGNS, Fact, flipped
 from ...kernel.terms import Term, call, number
@@ -34,9 +34,9 @@ FUNCTIONS = {
 }
 # With l = log(x) and d = x - 1, differences g that cancel near x = 1, and the orders that they have for all x >= 1.
 NEAR_ONE = {
-    "x - 1": ("l <= g", "g <= x*l"),
     "x - 1 - l": ("d^2 <= 2*x*g", "x*g <= d^2"),
     "x*l - x + 1": ("d*l <= 2*g", "g <= d*l"),
+    "x - 1": ("l <= g", "g <= x*l"),
 }
 
 
@@ -53,6 +53,7 @@ class Skeleton:
         self.hypotheses: list[Known] = []
         self.items: list[Bound | Clause] = []
         self.logs: list[Logarithm] = []
+        self.arguments: dict[Expr, Expr] = {}  # of the named logarithms
 
     def shape(self, term: Term) -> Expr:
         """The term as zero or a monomial, whose coefficient has the sign of the term."""
@@ -72,7 +73,7 @@ class Skeleton:
             case "mul", args:
                 return multiply(map(self.shape, args))
             case "div", (a, b):
-                return self.shape(a) / self.shape(b)
+                return self.shape(a) / self.nonzero(self.shape(b))
             case "sqrt", (a,):
                 return self.raised(self.shape(a), lift(fmpq(1, 2)))
             case "pow", (a, b) if not b.variables and self.shape(b).rational is not None:
@@ -87,7 +88,7 @@ class Skeleton:
                 up = self.exponential(self.summands(a))
                 return self.total(up + ONE / up * (1 if term.op == "cosh" else -1)) / 2
             case "log", (a,):
-                return self.logarithm(self.shape(a))
+                return self.logarithm(self.nonzero(self.shape(a)))
             case (("min" | "max"), args):
                 return reduce(lambda a, b: self.extreme(term.op, a, b), map(self.shape, args))
             case op, (a,) if op in FUNCTIONS and self.direction(self.shape(a)) > 0:
@@ -95,7 +96,19 @@ class Skeleton:
         return self.named.get(term) or self.name(term, term, term.name or "f")
 
     def raised(self, base: Expr, exponent: Expr) -> Expr:
+        base = self.nonzero(base) if self.direction(exponent) < 0 else base
         return power(self.context, base, exponent)
+
+    def nonzero(self, monomial: Expr) -> Expr:
+        """The same monomial, after an attempt to show that none of its variables is zero."""
+        for name in sorted(monomial.variables):
+            if self.signed[name].fact.signs != POS and self.signs.is_positive(self.values[name]):
+                self.sign(name, POS)
+        return monomial
+
+    def sign(self, name: str, signs: int) -> None:
+        self.signed[name] = self.assume(Fact(variable(name), signs))
+        self.context = self.context.assuming(self.signed[name].fact)
 
     def direction(self, monomial: Expr) -> int:
         return -1 if self.context.sign(monomial) & NEG else 1
@@ -113,8 +126,7 @@ class Skeleton:
         used = self.values.keys() | self.signs.claim.variables
         name = value.name if value.name and way > 0 else next(n for i in count(1) if (n := f"{stem}{i}") not in used)
         self.values[name] = value if way > 0 else -value
-        self.signed[name] = self.assume(Fact(variable(name), signs if way > 0 else flipped(signs)))
-        self.context = self.context.assuming(self.signed[name].fact)
+        self.sign(name, signs if way > 0 else flipped(signs))
         if self.signs.is_integer(value):
             self.items += clauses_of(self.whole(variable(name)))
         self.named[key] = variable(name) * way
@@ -151,10 +163,8 @@ class Skeleton:
         negative, positive = sides(e)
         if (opened := self.opened(e)) != e:
             return self.total(opened, naming)
-        logs = {lift(monomial): c for monomial, c in e.terms.items()}
-        arguments = {value: key[1] for key, value in self.named.items() if isinstance(key, tuple) and key[0] == "log"}
-        if naming and negative and positive and logs.keys() <= arguments.keys():
-            return self.logarithm(multiply(self.raised(arguments[value], lift(c)) for value, c in logs.items()))
+        if naming and negative and positive and (argument := self.merged(e)):
+            return self.logarithm(argument)
         orders = {k.denominator for atom, k in e.powers if atom.variables}
         if (
             len(negative) == len(positive) == 1
@@ -163,6 +173,18 @@ class Skeleton:
         ):
             return self.total(expand(e * both), naming) / self.bracket(both, naming)
         return self.bracket(e, naming)
+
+    def merged(self, e: Expr) -> Expr | None:
+        """The monomial whose logarithm is `e`, if that is a sum of logarithms and constants."""
+        parts = []
+        for monomial, c in e.collect(e.variables).items():
+            if not monomial.powers:
+                parts.append(exp(self.context, c))
+            elif c.rational is None or lift(monomial) not in self.arguments:
+                return None
+            else:
+                parts.append(self.raised(self.arguments[lift(monomial)], c))
+        return multiply(parts)
 
     def opened(self, e: Expr) -> Expr:
         """With the sums written out that are not under a root. A difference is, only if some of it then cancels."""
@@ -175,7 +197,7 @@ class Skeleton:
 
     def bracket(self, e: Expr, naming: bool) -> Expr:
         if e not in self.named:
-            if not naming:
+            if not naming and sides(e)[0]:
                 raise Unsigned(self.concrete(e))
             s = self.name(e, self.concrete(e), "s")
             way = self.direction(s)
@@ -215,6 +237,7 @@ class Skeleton:
 
     def named_logarithm(self, u: Expr) -> Expr:
         value = self.name(("log", u), call("log", self.concrete(u)), "l")
+        self.arguments[value] = u
         self.relate(value, u)
         return value
 
@@ -233,6 +256,8 @@ class Skeleton:
         above_one = derived(ONE, argument, [known], plan)
         self.logs.append(Logarithm(value, argument, (known, above_one.known)))
         self.items += [above_one, *self.logs[-1].below_powers(self.context)]
+        values, reasons = {"x": argument, "l": value}, [known, above_one.known]
+        self.items += self.instance("x <= 1 + x*l", "x >= 1, l == log(x)", values, reasons)
 
     def function(self, op: str, x: Expr) -> Expr:
         if (op, x) not in self.named:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from math import sqrt
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -18,7 +16,7 @@ from ..plans import Plan
 from ..samples import as_float
 from ..terms import to_number
 from .cases import Argument, Comparison
-from .effort import Effort
+from .effort import Effort, Outline
 from .facts import sides, sum_of
 from .regime import Regime
 from .rounding import above, reported
@@ -26,13 +24,6 @@ from .signs import Signs, Unsigned
 from .skeleton import Skeleton
 
 MOST_SPLITS = 4
-
-
-class Outline(NamedTuple):
-    """A plan for left <= C * right, at any C from `constant` on."""
-
-    constant: Rational
-    plan: Callable[[Rational], Plan]
 
 
 def explicit(claim: Claim, constant: Rational) -> Claim:
@@ -58,6 +49,12 @@ def structural_constant(claim: Claim, effort: Effort) -> Rational | None:
 
 
 def outline(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Outline | None:
+    if claim not in effort.outlines and (found := by_signs(claim, effort, splits)):
+        effort.outlines[claim] = found
+    return effort.outlines.get(claim)
+
+
+def by_signs(claim: Claim, effort: Effort, splits: int) -> Outline | None:
     """Where a term has no one sign, each sign is a case of its own."""
     skeleton = Skeleton(Signs(claim, lambda sign, plan: settles(sign, plan, effort, splits >= 0)))
     unsigned = []
