@@ -156,7 +156,7 @@ class _Builder:
     def prove(self, hints: Hints) -> Result:
         for premise in self.premises:
             for result in premise.proofs:
-                self.bring_in(premise, _explicit(result))
+                self.bring_in(premise, explicit(result))
         proof = self.from_conclusions(hints) or self.search(self.known, self.deadline, hints)
         if isinstance(proof, Result):
             return proof
@@ -202,7 +202,7 @@ def _weakened(claim: Claim, proof: Step | None) -> Step:
     return Step("lemma", (claim, {}), (proof, *[Step("given")] * (len(claim.given) + 1)))
 
 
-def _explicit(result: Result) -> Certificate:
+def explicit(result: Result) -> Certificate:
     """A rate or a best constant is used as the ordinary claim at its certified constant."""
     assert result.judgement
     certificate = result.judgement.certificate

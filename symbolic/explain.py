@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, cast
 
-from .kernel.algebra import ONE, Expr, factor
+from .kernel.algebra import ONE, Expr, factor, variable
 from .kernel.claims import ABSURD, Certificate, Claim, Relation, Step
 from .kernel.context import FALSE
+from .kernel.functions import derivative
 from .kernel.replay import Goal, reduce_goal
 from .kernel.sequents import Sequent
 from .kernel.signs import NONNEG, POS, Fact
-from .kernel.terms import Term, var
+from .kernel.terms import Term, call, number, var
 from .search.terms import to_relation, to_term
 
 Part = str | Term | Relation
+Child = tuple[Goal, Step | None]
 CONTRADICTIONS = (FALSE, Fact(Expr({}), POS))
+CALCULUS = ("monotone", "concave", "infinite_end")
+BRANCHING = ("cases", "split", "induction", *CALCULUS)  # no goal that these leave is the rest of the proof
+CONCLUSIVE = ("sum", "have")  # where these end a proof, their own sentence says so
+CLEAR = "Once simplified, this is clear from the signs of its terms and factors."
 
 
 class Line(NamedTuple):
@@ -23,9 +29,9 @@ class Line(NamedTuple):
     parts: tuple[Part, ...]
 
 
-def explain(certificate: Certificate) -> list[Line]:
-    """The steps of a proof or of a contradiction. A witness needs none."""
-    claim, narrator = certificate.claim, Narrator()
+def explain(certificate: Certificate, known: Mapping[Claim, str] | None = None) -> list[Line]:
+    """The steps of a proof or of a contradiction. A `known` lemma is cited by its name, and not proved again."""
+    claim, narrator = certificate.claim, Narrator(known or {})
     if certificate.holds_at is not None:
         narrator.say(0, "Take ", Relation(var(str(claim.constant)), "==", certificate.holds_at), ".")
         claim = claim.at_constant(certificate.holds_at)
@@ -56,39 +62,150 @@ def news(before: Goal, after: Goal) -> list[Part]:
     return []
 
 
+def same_aim(a: Goal, b: Goal) -> bool:
+    return a.goal == b.goal if type(a) is type(b) else aim(a) == aim(b)
+
+
+def is_trivial(step: Step) -> bool:
+    if step.rule == "lemma" and step.premises[-1] and step.premises[-1].rule == "given":
+        return all(premise is None or is_trivial(premise) for premise in step.premises)
+    return step.rule in ("given", "unfold") and not any(step.premises)
+
+
+def tidied(part: Any) -> Any:
+    """The kernel names E[exp(-Y)] as the mean of a power of exp(Y)."""
+    if isinstance(part, Relation):
+        return Relation(tidied(part.left), part.op, tidied(part.right))
+    if isinstance(part, str) or not part.variables or not part.args:
+        return part
+    if part.op == "pow" and part.args[0].op == "exp" and part.args[1] == number(-1):
+        return call("exp", -part.args[0].args[0])
+    args = tuple(map(tidied, part.args))
+    return part if all(new is old for new, old in zip(args, part.args, strict=True)) else call(part.op, *args)
+
+
 class Narrator:
-    def __init__(self) -> None:
+    """A goal's proof is one column of lines. The proofs of its side goals are indented below them."""
+
+    def __init__(self, known: Mapping[Claim, str]) -> None:
+        self.known = known
         self.lines: list[Line] = []
-        self.told: set[Step] = set()
+        self.told: set[object] = set()
 
     def say(self, depth: int, *parts: Part) -> None:
-        self.lines.append(Line(depth, parts))
+        self.lines.append(Line(depth, tuple(map(tidied, parts))))
 
     def narrate(self, goal: Goal, step: Step, depth: int) -> None:
-        if step in self.told:
-            self.say(depth, "This was shown above.")
-            return
-        self.told.add(step)
+        rest: tuple[Goal, Step] | None = goal, step
+        while rest:
+            rest = self.tell(*rest, depth)
+
+    def tell(self, goal: Goal, step: Step, depth: int) -> tuple[Goal, Step] | None:
+        """Tell one step and its side goals. Gives the goal that then remains, with its proof."""
         goals = reduce_goal(goal, step.rule, step.arguments)
-        left = [(child, premise) for child, premise in zip(goals, step.premises, strict=True) if premise]
+        children = list(zip(goals, step.premises, strict=True))
+        if step.rule == "lemma" and goals[0] not in self.known and same_aim(goals[0], goal) and is_narrowing(step):
+            return goals[0], cast(Step, step.premises[0])  # the same goal, under fewer hypotheses
+        if is_reduction(step):
+            return self.reduce(goal, children[:-1], depth)
+        if step.rule in BRANCHING or not children:
+            self.say(depth, *describe(goal, step, goals))
+            self.branches(goal, step, children, depth)
+            return None
+        *sides, (last, proof) = children
         sentence = describe(goal, step, goals)
-        if sentence:
+        if step.rule in ("lemma", "instance"):
+            sides = self.cite(step, sentence, sides, depth)
+        elif sentence and not (step.rule == "substitute" and proof and same_aim(last, goal)):
             self.say(depth, *sentence)
-        elif not left:
-            self.say(depth, "Once simplified, this is clear from the signs of its terms and factors.")
-        for child, premise in left:
-            continues = step.rule not in ("cases", "split", "monotone", "concave") or len(left) == 1
-            continues = continues and child is left[-1][0]
-            assumed = news(goal, child) if step.rule in ("cases", "split", *CALCULUS) else []
-            where = ["Where ", *listing(assumed), ", show "] if assumed else ["Show "]
-            if isinstance(child, Claim) and child.given and step.rule in ("instance", "lemma") and child is goals[0]:
-                where = ["Where ", *listing(child.given), ", show the lemma "]
-            if assumed or not continues or aim(child) != aim(goal):
-                self.say(depth, *(["It remains to show "] if continues and not assumed else where), aim(child), ".")
-            self.narrate(child, premise, depth + (not continues))
+        opening = "For both sides to be defined, show " if step.rule == "unfold" else "Show "
+        self.sides(sides, opening, sentence, depth)
+        if proof is None or is_trivial(proof) and sentence:
+            if step.rule not in CONCLUSIVE or not sentence or proof:
+                self.say(depth, "What remains is clear." if sentence or any(step.premises) else CLEAR)
+            return None
+        if not is_reduction(proof) and not same_aim(last, goal):
+            self.say(depth, "It remains to show ", aim(last), ".")
+        return last, proof
+
+    def reduce(self, goal: Goal, children: list[Child], depth: int) -> tuple[Goal, Step] | None:
+        """The goal is evident once these facts are known."""
+        *sides, (last, proof) = children
+        needed = [child for child, premise in children if premise] or [last]
+        if not (proof and is_reduction(proof) and len(needed) == 1):
+            self.say(depth, "It is enough to show ", *listing(map(aim, needed)), "." if proof else ", which is clear.")
+        self.sides(sides, "Show ", [], depth)
+        if proof and len(needed) > 1:
+            self.say(depth, "It remains to show ", aim(last), ".")
+        return (last, proof) if proof else None
+
+    def cite(self, step: Step, sentence: list[Part], sides: list[Child], depth: int) -> list[Child]:
+        """Tell which lemma is used, and prove it. Gives the other side goals."""
+        lemma = step.arguments[0]
+        if lemma in self.known:
+            self.say(depth, "By ", self.known[lemma], ", use ", *sentence[1:])
+        else:
+            self.say(depth, *sentence)
+            proof = next(premise for child, premise in sides if child is lemma)
+            if proof and not is_trivial(proof) and self.is_new(lemma):
+                if lemma.given:
+                    self.say(depth + 1, "To prove it, suppose ", *listing(lemma.given), ".")
+                self.narrate(lemma, proof, depth + 1)
+        return [side for side in sides if side[0] is not lemma]
+
+    def sides(self, children: list[Child], opening: str, sentence: list[Part], depth: int) -> None:
+        """Those that are trivial, or were shown before, are passed over."""
+        shown = [(child, proof) for child, proof in children if proof and not is_trivial(proof) and self.is_new(child)]
+        for child, proof in shown:
+            relation = aim(child)
+            if len(shown) > 1 or [part for part in sentence if isinstance(part, Relation)] != [relation]:
+                self.say(depth, opening, relation, ".")
+            self.narrate(child, proof, depth + 1)
+
+    def branches(self, goal: Goal, step: Step, children: list[Child], depth: int) -> None:
+        for child, proof in children:
+            if proof and not is_trivial(proof):
+                assumed, role = news(goal, child), purpose(goal, step, child)
+                if assumed and same_aim(child, goal):
+                    self.say(depth, "Suppose ", *listing(assumed), ".")
+                else:
+                    where = [" where ", *listing(assumed)] if assumed else []
+                    self.say(depth, f"{role}, show " if role else "Show ", aim(child), *where, ".")
+                self.narrate(child, proof, depth + 1)
+        if step.rule in ("cases", "split", "induction"):
+            count = len(step.arguments) if step.rule == "cases" else 2 if step.rule == "split" else 1
+            cases = [proof for _, proof in children[-count:]]
+            if clear := sum(proof is None or is_trivial(proof) for proof in cases):
+                others = "Each case is" if clear == count else "The other case is" if clear == 1 else "The others are"
+                self.say(depth, "The inductive step is clear." if step.rule == "induction" else f"{others} clear.")
+
+    def is_new(self, goal: Goal) -> bool:
+        key = goal.key if isinstance(goal, Sequent) else goal
+        new = key not in self.told
+        self.told.add(key)
+        return new
 
 
-CALCULUS = ("monotone", "concave", "infinite_end")
+def is_narrowing(step: Step) -> bool:
+    return not step.arguments[1] and all(premise and premise.rule == "given" for premise in step.premises[1:])
+
+
+def is_reduction(step: Step) -> bool:
+    return step.rule == "have" and step.premises[-1] is None and step.arguments[0] not in CONTRADICTIONS
+
+
+def slope(goal: Sequent, step: Step) -> Expr:
+    first = derivative(goal.expr, step.arguments[0])
+    return derivative(first, step.arguments[0]) if step.rule == "concave" else first
+
+
+def purpose(goal: Goal, step: Step, child: Goal) -> str:
+    """Why a rule of calculus leaves this goal, unless it is a side condition."""
+    if step.rule in CALCULUS and isinstance(goal, Sequent) and isinstance(child, Sequent):
+        wanted = slope(goal, step)
+        if child.expr in (wanted, -wanted):
+            return "For the derivative"
+    return ""
 
 
 def describe(goal: Goal, step: Step, goals: list[Goal]) -> list[Part]:
@@ -99,9 +216,10 @@ def describe(goal: Goal, step: Step, goals: list[Goal]) -> list[Part]:
             return to_relation(item, context)
         return to_term(item, context) if isinstance(item, Expr) else item
 
-    match (step.rule, *step.arguments):
-        case ["have", *facts] if step.premises[-1] is None and facts[0] not in CONTRADICTIONS:
-            return ["By the signs of its factors, this follows from ", *listing(map(shown, facts)), "."]
+    move: list[Any] = [step.rule, *step.arguments]
+    match move:
+        case ["have", fact] if fact in CONTRADICTIONS:
+            return ["The hypotheses cannot all hold."]
         case ["cases", *facts]:
             return ["Split into the cases ", *listing(map(shown, facts)), "."]
         case ["split", relation]:
@@ -132,18 +250,19 @@ def describe(goal: Goal, step: Step, goals: list[Goal]) -> list[Part]:
                 Relation(var(x), "==", to_term(v, context))
                 for x, v in zip(sorted(lemma.variables), values, strict=True)
             )
-            return ["Use ", lemma.goal, " at ", *listing(at), "."]
+            return ["Use ", lemma.goal, *([" at ", *listing(at)] if values else []), "."]
         case ["lemma", lemma, values]:
             at = (Relation(var(x), "==", value) for x, value in sorted(values.items()))
             return ["Use ", lemma.goal, *([" at ", *listing(at)] if values else []), "."]
-        case ["monotone", x, end, by_limit, _]:
-            how = [" tends to " if by_limit else " is ", shown(end), ", by the sign of its derivative."]
-            return ["The difference of the two sides is least where ", var(x), *how]
-        case ["concave", x, low, high, *_]:
-            return ["The difference is concave in ", var(x), ", so least at ", shown(low), " or at ", shown(high), "."]
-        case ["infinite_end", x, upward, _]:
+        case ["monotone", x, end, by_limit, _] if isinstance(goal, Sequent):
+            where = [", so it is least where ", shown(variable(x)), " tends to " if by_limit else " is ", shown(end)]
+            return [*differentiated(goal, step), *where, f". There it is {at_end(goal, step)}."]
+        case ["concave", _, low, high, *_] if isinstance(goal, Sequent):
+            ends = [", so it is concave, and least at ", shown(low), " or at ", shown(high)]
+            return [*differentiated(goal, step), *ends, f". At both it is {at_end(goal, step)}."]
+        case ["infinite_end", _, upward, _] if isinstance(goal, Sequent):
             end = "infinity" if upward else "minus infinity"
-            return ["The difference falls to its limit as ", var(x), f" tends to {end}, by the sign of its derivative."]
+            return [*differentiated(goal, step), f", so it falls to its limit at {end}, which is {at_end(goal, step)}."]
         case ["bisect", _, *plan]:
             boxes = sum(not isinstance(move, str) for move in plan)
             return [f"Interval arithmetic confirms this, on {boxes} {'box' if boxes == 1 else 'boxes'}."]
@@ -152,9 +271,20 @@ def describe(goal: Goal, step: Step, goals: list[Goal]) -> list[Part]:
         case ["vanishing", term]:
             return ["As ", term, " is never negative and has no positive mean, it is zero."]
         case ["average", pointwise]:
-            return ["Take expectations in ", pointwise, "."]
+            return ["Take expectations in ", pointwise, ", which holds at every outcome."]
         case ["average_pairs", *_]:
             return ["Take expectations, over two independent copies, in ", aim(goals[0]), "."]
         case ["constant", value]:
             return ["Take the constant ", value, "."]
     return []
+
+
+def differentiated(goal: Sequent, step: Step) -> list[Part]:
+    which = "second derivative" if step.rule == "concave" else "derivative"
+    value, x = to_term(slope(goal, step), goal.context), to_term(variable(step.arguments[0]))
+    return [f"The difference of the two sides has the {which} ", value, " in ", x]
+
+
+def at_end(goal: Sequent, step: Step) -> str:
+    """Where the derivative's sign is strict, the difference may be zero at an end."""
+    return "positive" if goal.signs == POS and not step.arguments[-1] else "not negative"

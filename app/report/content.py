@@ -9,10 +9,12 @@ from pathlib import PurePath
 from lemmacheck.checks.describe import trial_text
 from lemmacheck.checks.outcome import Link, Outcome, Trial
 from lemmacheck.spec import Derivation, Statement
-from lemmacheck.symbolic.explain import explain
+from lemmacheck.symbolic.deduce import explicit
+from lemmacheck.symbolic.explain import Part, explain
 from lemmacheck.symbolic.kernel.claims import Claim, Relation, Witness
 from lemmacheck.symbolic.kernel.terms import Term, var
 from lemmacheck.symbolic.result import Result
+from lemmacheck.symbolic.syntax.plain import show
 
 from .document import (
     Block,
@@ -50,6 +52,7 @@ MEANINGS = {
     "cited": "Taken from a named source.",
     "unchecked": "Out of reach, for the stated reason.",
 }
+LONGEST_IN_PROOF = 600  # characters; nobody follows a longer formula
 RESTS_ON = re.compile(r"it rests on (.+?), which is (a gap|\w+)(?:; |$)")
 DOUBTED = "The step does not follow from the stated hypotheses. The values may be impossible for its quantities."
 
@@ -93,7 +96,7 @@ def blocks(outcome: Outcome, outcomes: Mapping[str, Outcome], plots: str) -> lis
         "Steps that it uses": [] if outcome.parts else [*_steps(outcome, outcomes)],
         "Derivation": [*_derivation(outcome.derivation)],
         "Constant": [*_derived_constant(outcome.derivation), *(b for link in outcome.links for b in _constant(link))],
-        "Proof": [*_proofs(outcome)],
+        "Proof": [*_proofs(outcome, outcomes)],
         "Tests": [Varying([Items([*map(_trial, outcome.trials)])])] if outcome.trials else [],
         "Plots": [Figure(f"{plots}.{number}.svg", plot) for number, plot in enumerate(outcome.plots, 1)],
     }
@@ -305,14 +308,22 @@ def _constant(link: Link) -> Iterator[Block]:
         yield Paragraph(["It is certified to lie between ", low, " and ", high, "."])
 
 
-def _proofs(outcome: Outcome) -> Iterator[Block]:
+def _proofs(outcome: Outcome, outcomes: Mapping[str, Outcome]) -> Iterator[Block]:
+    steps = [outcomes[id] for id in outcome.paper.steps(outcome.statement) if id in outcomes]
+    known = {
+        explicit(link.result).claim: step.id for step in steps for link in step.links if link.result.verdict == "proved"
+    }
+
+    def shown(part: Part) -> Inline:
+        if isinstance(part, str):
+            return Reference(part) if part in known.values() else part
+        length = len(show(part))
+        return formula(part) if length <= LONGEST_IN_PROOF else f"(a formula of {length} characters)"
+
     for number, link in enumerate(outcome.links, 1):
         judgement = link.result.judgement
         if judgement and link.verdict in ("proved", "conditional", "vacuous"):
-            lines = [
-                Item([part if isinstance(part, str) else formula(part) for part in parts], depth=depth)
-                for depth, parts in explain(judgement.certificate)
-            ]
+            lines = [Item([*map(shown, parts)], depth=depth) for depth, parts in explain(judgement.certificate, known)]
             yield Proof(f"Link {number}" if len(outcome.links) > 1 else "The kernel's proof", lines)
 
 

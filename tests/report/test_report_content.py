@@ -158,3 +158,7 @@ def test_a_refutation_through_another_claim_shows_both(reported):
 def test_a_variant_that_the_search_proved_is_offered(report):
     assert "<!-- varies -->\n\n### Proved instead\n\n$$" in entry(report, "chain")
     assert "Proved instead" not in entry(report, "slip")
+
+
+def test_a_deduction_cites_the_statements_that_it_uses(report):
+    assert r"- By [square](steps.md#square), use $2 a b \le a^2 + b^2$ at $a = T$" in entry(report, "theorem-1")
