@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 
@@ -63,9 +62,9 @@ def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hin
     searches: list[Search] = [] if judgement else [search_for(claim, prover)]
     if searches and hints != NO_HINTS:
         searches.insert(0, search_for(claim, Prover(substitutions=hints.substitutions), hints))
-    turn = FIRST_TURN
+    turn, halfway = FIRST_TURN, (monotonic() + deadline) / 2
     while not judgement and monotonic() < deadline and (searches or not refuter.exhausted):
-        for search in searches:
+        for search in searches[: 1 if monotonic() < halfway else None]:  # the hints have the first half to themselves
             if proof := search.prove(min(deadline, monotonic() + turn)):
                 return proof
         searches = [search for search in searches if not search.exhausted]
@@ -92,15 +91,13 @@ def rate_constant(proof: Step | None) -> Term | None:
 def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline: float) -> Result:
     """A proof says little if the hypotheses cannot be met, so look for a point that meets them, or a contradiction."""
     constant = rate_constant(proof) if claim.kind == "rate" else None
-    turn, contradiction, point = FIRST_TURN, None, None
-    while not point:
-        point = refuter.domain_point(monotonic() + turn)
-        contradiction = contradiction or (None if point else search_for(claim.with_goal(ABSURD), prover))
-        if contradiction and not point and (absurd := contradiction.prove(min(deadline, monotonic() + turn))):
-            with suppress(Rejected):
-                return Result(claim, check(Certificate(claim, "vacuous", absurd)))
+    turn, contradiction = FIRST_TURN, None
+    while not (point := refuter.domain_point(monotonic() + turn)):
+        contradiction = contradiction or search_for(claim.with_goal(ABSURD), prover)
+        if absurd := contradiction.prove(min(deadline, monotonic() + turn)):
+            return Result(claim, check(Certificate(claim, "vacuous", absurd)))
         turn *= 3
-        if monotonic() + turn > deadline:
+        if monotonic() + 2 * turn > deadline:
             break
     warnings = () if point else ("no point was found that meets the hypotheses, so they may contradict each other",)
     return Result(claim, check(Certificate(claim, "proved", proof, point)), constant=constant, warnings=warnings)

@@ -85,6 +85,13 @@ class Move:
     def __init__(self, plan: Plan, children: list[Move | Node | None]) -> None:
         self.plan, self.children = plan, children
         self.work = 0.0  # spent so far on its open goals
+        self.weighed = (0.0, 0)  # the last pause at which that was looked at, and what it came to
+
+    def burden(self, pause: float) -> int:
+        """What the work adds to the cost. It changes only at a pause for work, so the clock cannot sway the search."""
+        if self.weighed[0] != pause:
+            self.weighed = pause, int(log2(1 + self.work / FAIR_SHARE))
+        return self.weighed[1]
 
     def open_goals(self) -> Iterator[Node]:
         for child in self.children:
@@ -167,7 +174,7 @@ class Prover:
             for level in range(allowance + 1):
                 for cost, move in self.moves(node, level):
                     # A choice grows dearer with the work that it has taken, so that it cannot starve the others.
-                    if move is None or cost + (len(node.supplies) > 1) * int(log2(1 + move.work / FAIR_SHARE)) > level:
+                    if move is None or cost + (len(node.supplies) > 1) * move.burden(self.next_pause) > level:
                         hopeful |= level == allowance
                     elif move not in tried:
                         tried.add(move)
