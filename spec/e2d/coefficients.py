@@ -14,7 +14,7 @@ from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .divergences import Divergence
 from .games import GameSolver, Solution, solve_game
-from .tables import Array, alike, as_fractions, normalised, read_count, read_positive, read_weights
+from .tables import Array, alike, as_fractions, read_count, read_positive, read_weights, settled
 
 BALL_PRECISION = 128
 
@@ -50,7 +50,7 @@ def require_divergence(divergence: Any) -> None:
 def exact_payoff(payoff: Payoff, divergence: Divergence, gamma: Any, weights: Any) -> Array:
     """In fractions, or in balls where a root is irrational."""
     require_divergence(divergence)
-    weights = normalised(as_fractions(read_weights(weights, "the reference", len(divergence))))
+    weights = settled(as_fractions(read_weights(weights, "the reference", len(divergence))))
     with ctx.workprec(BALL_PRECISION):
         return payoff(divergence.exact, as_fractions(read_positive(gamma, "gamma")), weights)
 
@@ -98,5 +98,5 @@ def search_supremum(
             candidate = (1 - step) * best + step * (rng.dirichlet([0.5] * size) if attempt else 1 / size)
             if (found := value(candidate)) > record:
                 best, record = candidate, found
-    weights = normalised(as_fractions(best))
+    weights = settled(as_fractions(best))
     return SearchedSupremum(weights, solve_game(exact_payoff(payoff, divergence, gamma, weights)).lower)

@@ -22,12 +22,13 @@ from .tables import (
     as_floats,
     as_fractions,
     cleared,
-    normalised,
     read_distributions,
     read_table,
     read_weights,
     refuse_where,
+    settled,
     square_roots,
+    weighted_sum,
 )
 from .value_functions import (
     Discrepancy,
@@ -98,14 +99,8 @@ class Divergence(ABC):
         return np.stack(alike(*(self.average(read_weights(i, "statistic", len(self))) for i in range(len(self)))))
 
 
-def _mean(weights: Array, table: Array) -> Array:
-    """The weighted mean along the first axis."""
-    weights, table = alike(weights, table)
-    return (weights @ table.reshape(len(weights), -1)).reshape(table.shape[1:])
-
-
 def _expectation(mu: Array, table: Array) -> Array:
-    return _mean(mu, table) if mu.dtype == float else _mean(mu[mu > 0], table[mu > 0])
+    return weighted_sum(mu, table) if mu.dtype == float else weighted_sum(mu[mu > 0], table[mu > 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +113,12 @@ class Squared(Divergence):
         return self.models.values if self.means is None else self.means
 
     def from_mixture(self, weights: Array) -> Array:
-        return np.subtract(*alike(_mean(weights, self.statistic_values), self.models.values)) ** 2
+        return np.subtract(*alike(weighted_sum(weights, self.statistic_values), self.models.values)) ** 2
 
     def average(self, mu: Array) -> Array:
-        variance = _mean(mu, np.subtract(*alike(self.statistic_values, _mean(mu, self.statistic_values))) ** 2)
+        variance = weighted_sum(
+            mu, np.subtract(*alike(self.statistic_values, weighted_sum(mu, self.statistic_values))) ** 2
+        )
         return np.add(*alike(self.from_mixture(mu), variance))
 
     def converted(self, convert: Conversion) -> Squared:
@@ -160,12 +157,12 @@ class Hellinger(Divergence):
     def from_mixture(self, weights: Array) -> Array:
         if np.count_nonzero(weights) == 1:
             return self.average(weights)
-        return self._from_roots(square_roots(_mean(weights, self._reference_laws)))
+        return self._from_roots(square_roots(weighted_sum(weights, self._reference_laws)))
 
     def average(self, mu: Array) -> Array:
         if self.laws is None and isinstance(self.models, MDPClass):
             return _expectation(mu, self._between_mdps)
-        return self._from_roots(_mean(mu, self._reference_roots))
+        return self._from_roots(weighted_sum(mu, self._reference_roots))
 
     @cached_property
     def _between_mdps(self) -> Array:
@@ -180,7 +177,7 @@ class Hellinger(Divergence):
         return 2 - 2 * np.stack(affinities)
 
     def converted(self, convert: Conversion) -> Hellinger:
-        return Hellinger(self.models.converted(convert), None if self.laws is None else normalised(convert(self.laws)))
+        return Hellinger(self.models.converted(convert), None if self.laws is None else settled(convert(self.laws)))
 
     def flipped(self) -> Divergence:
         return self if self.laws is None else hellinger(self.models)
@@ -279,7 +276,7 @@ class SquaredBellman(OnQFunctions):
         mdps, z = self.models.mdps, self.models.mdps.steps[layer]
         flow, flow_unit = self._flows[layer]
         errors = mdps.conditional_mean(layer, bellman_residual(q_functions, layer, z)[:, None])  # Q_h - T Q_{h+1}
-        squares, square_unit = cleared(_mean(weights, errors**2)[:, z.state, z.action])
+        squares, square_unit = cleared(weighted_sum(weights, errors**2)[:, z.state, z.action])
         return (flow @ squares[:, :, None])[..., 0] * (flow_unit * square_unit)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from scipy.linalg.lapack import dgetrf, dgetrs
 
-from .tables import Array, as_floats, as_fractions, ends, normalised, read_distributions
+from .tables import Array, as_floats, as_fractions, ends, normalised, read_distributions, settled, weighted_sum
 
 RELATIVE_GAP = 1e-10
 
@@ -97,10 +97,10 @@ class Solution:
 def certify(payoff: Array, p: Any, nu: Any) -> Solution:
     """Weak duality, in exact arithmetic: the value of the game lies between what the two strategies guarantee."""
     rows, columns = payoff.shape
-    p = normalised(as_fractions(read_distributions(p, "p", decision=columns)))
-    nu = normalised(as_fractions(read_distributions(nu, "nu", model=rows)))
-    lower = (nu[nu > 0] @ ends(payoff[nu > 0])[0]).min()
-    upper = (ends(payoff[:, p > 0])[1] @ p[p > 0]).max()
+    p = settled(as_fractions(read_distributions(p, "p", decision=columns)))
+    nu = settled(as_fractions(read_distributions(nu, "nu", model=rows)))
+    lower = weighted_sum(nu[nu > 0], ends(payoff[nu > 0])[0]).min()
+    upper = weighted_sum(p[p > 0], ends(payoff.T[p > 0])[1]).max()
     return Solution(p, nu, lower, upper)
 
 

@@ -22,13 +22,13 @@ from .tables import (
     cleared,
     draw,
     nested,
-    normalised,
     read_distributions,
     read_index,
     read_indices,
     read_table,
     refuse_where,
     require_enumerable,
+    settled,
     sum_by,
     tolerance,
 )
@@ -90,12 +90,9 @@ class MDP:
         return self.steps[layer].state * self.actions + self.steps[layer].action
 
     def converted(self, convert: Conversion) -> MDP:
-        probabilities = []
-        for layer, table in enumerate(map(convert, self.probabilities)):
-            totals = sum_by(table, self.cells(layer), len(self.initial) * self.actions)
-            probabilities.append(table / totals[..., self.cells(layer)])
+        probabilities = [settled(convert(table), self.cells(h)) for h, table in enumerate(self.probabilities)]
         steps = tuple(z._replace(reward=convert(z.reward)) for z in self.steps)
-        return MDP(normalised(convert(self.initial)), self.actions, steps, tuple(probabilities))
+        return MDP(settled(convert(self.initial)), self.actions, steps, tuple(probabilities))
 
     def conditional_mean(self, layer: int, per_step: Array) -> Array:
         """E[. | s_h, a_h], as [..., state, action]."""
@@ -266,7 +263,7 @@ class MDPClass(ModelClass):
         return OutcomeTable(np.stack(laws, axis=1), np.stack(rewards))
 
     def converted(self, convert: Conversion) -> MDPClass:
-        return MDPClass(self.mdps.converted(convert), normalised(convert(self.policies)))
+        return MDPClass(self.mdps.converted(convert), settled(convert(self.policies)))
 
     def sample(self, model: int, decisions: Array, rng: np.random.Generator) -> Episodes:
         return self.mdps[model].play(self.policies, decisions, rng)

@@ -16,11 +16,11 @@ from .tables import (
     as_floats,
     draw,
     nested,
-    normalised,
     read_distributions,
     read_index,
     read_table,
     refuse_where,
+    settled,
     sum_by,
 )
 
@@ -105,7 +105,7 @@ class OutcomeTable(ModelClass):
         return self
 
     def converted(self, convert: Conversion) -> OutcomeTable:
-        return OutcomeTable(normalised(convert(self.laws)), convert(self.rewards))
+        return OutcomeTable(settled(convert(self.laws)), convert(self.rewards))
 
     def sample(self, model: int, decisions: Array, rng: np.random.Generator) -> Observations:
         outcomes = draw(as_floats(self.laws[model, decisions]).cumsum(axis=-1), rng)

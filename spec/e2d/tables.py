@@ -17,6 +17,7 @@ from lemmacheck.symbolic.syntax.plain import BadInput
 Array = NDArray[Any]
 Conversion = Callable[[Any], Array]
 FLOAT_TOLERANCE = 1e-9
+SIMPLE_DENOMINATOR = math.lcm(*range(1, 17)) * 10**5
 MAX_ENUMERATED = 1_000_000
 
 
@@ -30,8 +31,9 @@ def _fraction(entry: Any) -> Fraction:
     if not isinstance(entry, float):
         return Fraction(int(entry)) if isinstance(entry, Integral) else Fraction(str(entry))
     # 0.1, 1 - 0.9 and 1/3 stand for the simple fractions that they miss by a rounding error.
-    simple = Fraction(entry).limit_denominator(10**6)
-    return simple if simple and abs(simple - entry) <= 2**-51 * max(1, abs(entry)) else Fraction(entry)
+    steps = round(entry * SIMPLE_DENOMINATOR) if abs(entry) < 1e4 else 0
+    close = steps and abs(steps / SIMPLE_DENOMINATOR - entry) <= 2**-51 * max(1, abs(entry))
+    return Fraction(steps, SIMPLE_DENOMINATOR) if close else Fraction(entry)
 
 
 def _ball(entry: Any) -> arb:
@@ -99,6 +101,12 @@ def cleared(table: Array) -> tuple[Array, Any]:
         return table, 1
     common = math.lcm(*{entry.denominator for entry in table.flat})
     return _each(lambda x: x.numerator * (common // x.denominator), table), Fraction(1, common)
+
+
+def weighted_sum(weights: Array, table: Array) -> Array:
+    """Along the first axis."""
+    (weights, weight_unit), (table, unit) = map(cleared, alike(weights, table))
+    return (weights @ table.reshape(len(weights), -1)).reshape(table.shape[1:]) * (weight_unit * unit)
 
 
 def sum_by(table: Array, keys: Array, size: int) -> Array:
@@ -176,12 +184,28 @@ def normalised(table: Array) -> Array:
     return table / table.sum(axis=-1, keepdims=True)
 
 
+def settled(table: Array, groups: Array | None = None) -> Array:
+    """Probabilities whose rounding error is moved onto the largest ones, so that each group sums to exactly 1.
+
+    Groups are runs of the last axis. Dividing by the sum would give each row its own long denominator.
+    """
+    groups = np.zeros(table.shape[-1], dtype=int) if groups is None else groups
+    _, starts, group = np.unique(groups, return_index=True, return_inverse=True)
+    defects = 1 - np.add.reduceat(table, starts, axis=-1)
+    if not defects.any():
+        return table
+    rounded = as_floats(table)
+    largest = rounded == np.maximum.reduceat(rounded, starts, axis=-1)[..., group]
+    shares = defects / np.add.reduceat(largest.astype(int), starts, axis=-1)
+    return np.where(largest, table + shares[..., group], table)
+
+
 def read_distributions(values: Any, name: str, **axes: int | None) -> Array:
     """A table whose last axis holds probabilities."""
     table = read_table(values, name, **axes)
     refuse_where(table < 0, name, "is a negative probability")
     refuse_where(np.asarray(abs(table.sum(axis=-1) - 1) > tolerance(table)), name, "does not sum to 1")
-    return normalised(table)
+    return settled(table)
 
 
 def read_indices(values: Any, name: str, limit: int, **axes: int | None) -> Array:

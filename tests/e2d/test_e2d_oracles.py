@@ -308,3 +308,14 @@ def test_two_timescale_estimation_finds_q_star():
     setting = {"gamma": 4, "rounds": 400, "batch_size": 2, "sampler": e2d.fresh_draws}
     run = e2d.optimistic_e2d(divergence, estimator, 0, rng=np.random.default_rng(0), **setting)
     assert run.estimates[-1].argmax() == e2d.optimal_q_index(mdp, q_functions)
+
+
+def test_floats_become_fractions_with_one_short_denominator():
+    """Dividing each row by its own sum would make a certificate for a class of floats take minutes."""
+    rng = np.random.default_rng(0)
+    tables = [(rng.dirichlet([1] * 4, (2, 4, 2)), rng.dirichlet([1, 1], (3, 4, 2))) for _ in range(8)]
+    models = e2d.mdp_class([e2d.tabular_mdp([0.25] * 4, *t, [0, 1 / 3]) for t in tables], rng.integers(0, 2, (4, 3, 4)))
+    exact = e2d.squared(models).exact.models
+    assert math.lcm(*(value.denominator for value in exact.values.flat)).bit_length() < 300
+    assert sum(exact.mdps[0].trajectory_law(exact.policies[0]).values()) == 1
+    assert np.allclose(exact.values.astype(float), models.values, rtol=1e-14, atol=0)
