@@ -20,8 +20,9 @@ from .touching import patterns, touching
 
 def signed(setting: Setting, e: Expr, script: Script = (), pool: Pool = tuple) -> Iterator[Known]:
     """The average of `e`, if that seems to keep one sign and says something new about the known moments."""
-    if setting.is_known(e) and (way := setting.guess(e)) in (POS, NEG) and setting.is_known(mean := setting.mean(e)):
-        if not setting.context.shows(Fact(mean, way | NIL)):
+    if (way := setting.guess(e)) in (POS, NEG):
+        mean = setting.mean(e)
+        if setting.is_known(mean) and not setting.context.shows(Fact(mean, way | NIL)):
             yield from filter(None, [vetted(setting, Fact(e, way | NIL), pool, script)])
 
 
@@ -43,8 +44,8 @@ def simple_facts(setting: Setting) -> Iterator[Known]:
     functions = [setting.integrand(moment) for moment in (*setting.moments, *setting.pinned)]
     walls = [e for e, signs in setting.hypotheses if signs != NONZERO and setting.is_random(e)]
     found = [f - value for f in functions for value in extremes(setting, f)]
-    found += walls + [factor(a) * factor(b) for a, b in combinations_with_replacement(walls[:6], 2)]
-    found += [a * factor(f) for a in walls[:6] for f in functions]
+    walls += [factor(a) * factor(b) for a, b in combinations_with_replacement(walls[:6], 2)]
+    found += [wall * f for f in (ONE, *functions) for wall in walls]
     found += [f + g * way for f, g in combinations(functions[:8], 2) for way in (1, -1)]
     found += [f + atom.args[0] * way for f in functions for atom in atoms(f, "abs") for way in (1, -1)]
     for f in functions:

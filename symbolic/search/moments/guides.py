@@ -10,6 +10,7 @@ from time import monotonic
 
 from ...kernel.algebra import Expr, factor, variable
 from ...kernel.claims import Claim, Step
+from ...kernel.context import context_of
 from ...kernel.functions import derivative
 from ...kernel.sequents import Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
@@ -71,15 +72,43 @@ class Divide:
 
 
 @dataclass(frozen=True)
+class Eliminate(Flat):
+    """The goal is monotone in x, so it is enough to prove it at this bound on x."""
+
+    def leaves(self, goal: Sequent) -> Expr:
+        return at(View(goal), goal.expr, self.x, self.point)
+
+
+@dataclass(frozen=True)
+class Forget:
+    """Drop the facts about those of `names` that the goal lacks, and any with a kink, if samples agree."""
+
+    names: frozenset[str]
+
+    def plans(self, goal: Sequent) -> Plans:
+        facts, foreign = goal.context.facts, self.names - goal.expr.variables
+        idle = [fact for fact in facts if fact.expr.variables & foreign]
+        kinked = [fact for fact in facts if fact.expr.kinked or fact in idle]
+        for dropped in (kinked, idle)[kinked == idle :]:
+            kept = context_of([fact for fact in facts if fact not in dropped], goal.context.integers)
+            if not View(Sequent(kept, goal.goal)).looks_false():
+                yield View(goal).without(dropped)
+        yield View(goal).without([])
+
+    def leaves(self, goal: Sequent) -> Expr:
+        return goal.expr
+
+
+@dataclass(frozen=True)
 class Opening:
-    """A plan that is known beforehand. `scripts` go on from its last goals, one each."""
+    """A plan that is known beforehand. `scripts` go on from its last goals, one each; without any, this script does."""
 
     rule: str
-    arguments: tuple[Fact, ...]
+    arguments: tuple[Fact | Expr, ...]
     scripts: tuple[Script, ...] = ()
 
 
-Script = tuple[Flat | Chord | Divide | Opening, ...]
+Script = tuple[Flat | Chord | Divide | Forget | Opening, ...]
 
 
 def rolle(x: str, point: Expr, order: int, end: Expr | None = None, side: int = POS) -> Script:
@@ -92,6 +121,11 @@ def rolle(x: str, point: Expr, order: int, end: Expr | None = None, side: int = 
         return taylor
     gap = factor(variable(x) - end if side == NEG else end - variable(x))
     return Divide(gap, 1), *taylor, Divide(gap, -order - 1), Flat(x, end)
+
+
+def shortened(script: Script) -> Script:
+    """What to try if a script leads to a false goal. A division pays only if all that follows it works."""
+    return script[: next((index for index, move in enumerate(script) if isinstance(move, Divide)), -1)]
 
 
 def open_places(move: Move) -> Iterator[tuple[Move, int, Sequent]]:
@@ -109,7 +143,8 @@ def followed(prover: Prover, node: Move | Node | None, script: Script) -> Move |
     first, *rest = script
     if isinstance(first, Opening):
         move = prover.work_out(goal, Plan(first.rule, first.arguments))
-        for index, later in enumerate(first.scripts, -len(first.scripts)):
+        scripts = first.scripts or (tuple(rest),)
+        for index, later in enumerate(scripts, -len(scripts)):
             move.children[index] = followed(prover, move.children[index], later)
         return move
     for plan in first.plans(goal):
@@ -140,7 +175,7 @@ class GuidedSearch:
 
     def prove(self, deadline: float) -> Step | None:
         while self.script and not self.move:
-            script, self.script = self.script, self.script[:-1] if isinstance(self.script[0], Flat) else ()
+            script, self.script = self.script, shortened(self.script)
             with suppress(Rejected):
                 move = self.prover.work_out(self.claim, Plan("unfold"))
                 move.children[-1] = followed(self.prover, move.children[-1], script)

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...kernel.algebra import Expr, add, expand, multiply, variable
+from ...kernel.claim_rules import bare_random
+from ...kernel.claims import Relation
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms
@@ -15,18 +17,36 @@ from ..solving import roots
 from ..tactics.simplify import linear_in
 from ..terms import to_relation, to_term
 from .routes import Link, Route
-from .setting import Setting, substituted
+from .setting import Setting, moments_in, substituted
 from .support import basics_for, case_link
 
 MOST_SUPPORT = 6
+
+
+def separately(setting: Setting, fact: Fact) -> Link:
+    """A moment claim under the original hypotheses alone, so that earlier steps do not distract its search."""
+    return Link("lemma", (setting.claim.with_goal(to_relation(fact, setting.read)), {}), (0,))
 
 
 def definedness(setting: Setting) -> list[Link]:
     return [known.link() for known in basics_for(setting, setting.goal.expr)] if setting.needs else []
 
 
+def reordered(setting: Setting) -> Iterator[Route]:
+    """The kernel names a moment by the signs known when it reads it, so those about moments should come last."""
+    claim = setting.claim
+    if any(setting.mean(setting.integrand(m)) != variable(m) for m in setting.moments):
+        given = tuple(sorted(claim.given, key=has_expectation))
+        if given != claim.given:
+            yield Route((Link("lemma", (replace(claim, given=given), {}), (0,)),))
+
+
+def has_expectation(relation: Relation) -> bool:
+    return any(part.op in ("E", "Var") for part in (relation.left - relation.right).subterms())
+
+
 def plain_walls(setting: Setting) -> Iterator[Route]:
-    """Hypotheses such as abs(X) <= B and X^2 <= 1, as bounds on X."""
+    """Hypotheses such as abs(X) <= B and X^2 <= 1, as bounds on X; and the signs that resolve a kink for good."""
     found = []
     for e, signs in setting.hypotheses:
         names = sorted(setting.random & e.variables)
@@ -35,6 +55,11 @@ def plain_walls(setting: Setting) -> Iterator[Route]:
             for gap in gaps or [piece for piece in setting.pieces(e, names) if piece != e]:
                 if (way := setting.guess(gap)) in (POS, NEG):
                     found.append(Fact(gap, way | signs & NIL))
+    for moment in setting.moments:
+        for atom in atoms(setting.integrand(moment), "abs", "pow"):
+            u = atom.args[0]
+            if setting.is_random(u) and not moments_in(u) and (way := setting.guess(u)) in (POS, NEG):
+                found.append(Fact(u, way | NIL * setting.samples.touches_zero(u)))
     if links := tuple(setting.stepping(fact) for fact in found if not setting.given.shows(fact)):
         yield Route(links, True)
 
@@ -106,7 +131,7 @@ def goal_kinks(setting: Setting) -> Iterator[Route]:
             continue
         parts = linear_in(e, atom)
         if parts and signs in (POS, NONNEG) and setting.guess(parts[0]) == NEG:
-            sides = [setting.stepping(Fact(parts[1] + parts[0] * u * way, signs), True) for way in (1, -1)]
+            sides = [separately(setting, Fact(parts[1] + parts[0] * u * way, signs)) for way in (1, -1)]
             yield Route((*definedness(setting), *sides))
         else:
             yield Route((*definedness(setting), case_link(setting, Fact(u, NEG))), True)
@@ -117,16 +142,19 @@ def other_relations(setting: Setting) -> Iterator[Route]:
     e, signs = setting.goal
     choices = {NIL: [(NONNEG, NONPOS)], NONZERO: [(POS,), (NEG,)]}.get(signs, [])
     for sides in choices:
-        yield Route((*definedness(setting), *(setting.stepping(Fact(e, side), True) for side in sides)))
+        yield Route((*definedness(setting), *(separately(setting, Fact(e, side)) for side in sides)))
 
 
 def contradictions(setting: Setting) -> Iterator[Route]:
     """One hypothesis about moments fails, given the others."""
     claim = setting.claim
     for index, hypothesis in reversed(list(enumerate(claim.given))):
-        if not (hypothesis.left - hypothesis.right).unaveraged() & claim.random and hypothesis.variables & claim.random:
+        if has_expectation(hypothesis) and not bare_random(claim, hypothesis.left, hypothesis.right):
             others = replace(claim, goal=hypothesis.negated(), given=claim.given[:index] + claim.given[index + 1 :])
             yield Route((Link("lemma", (others, {}), (0,)),))
+
+
+SURE = (reordered, few_values, vanishing, plain_walls, goal_kinks)
 
 
 def parameter_signs(setting: Setting) -> Iterator[Route]:

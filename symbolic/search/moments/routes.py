@@ -42,6 +42,7 @@ class Route(NamedTuple):
 
     links: tuple[Link, ...]
     deep: bool = False
+    script: Script = ()
 
 
 def in_order(facts: Iterable[Known]) -> list[Known]:
@@ -60,7 +61,7 @@ class Attempt:
             leaves = [Leaf(goal, index in link.deep, () if index else link.script) for index, goal in enumerate(others)]
             self.branches.append((link, [search_for(leaf) for leaf in leaves]))
             self.leaves += leaves
-        self.leaves.append(Leaf(claim, route.deep))
+        self.leaves.append(Leaf(claim, route.deep, route.script))
         self.last = search_for(self.leaves[-1])
         self.pending = [search_for(leaf) for leaf in sorted(self.leaves, key=lambda leaf: leaf.deep)]
         self.proofs: dict[Search, Step] = {}

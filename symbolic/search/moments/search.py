@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
-from time import monotonic
+from functools import cached_property, partial
+from itertools import chain
+from time import monotonic, process_time
 
 import numpy as np
 
@@ -18,13 +19,15 @@ from ..proofs import Search
 from ..prover import Prover
 from . import classics, facts, pairs, reductions
 from .guides import GuidedSearch, Script
+from .programme import fitted
 from .routes import Attempt, Known, Leaf, Route, in_order
 from .setting import Setting
-from .support import Pool, basics_for, support, vetted
+from .support import Pool, basics_for, elimination, support, vetted
 from .targets import Target, targets
 from .touching import Candidate, Pattern, levelled, patterns, touching
 
-FIRST_SLICE, MOST_DEPTH, MOST_COST, MOST_COMBINATIONS = 0.15, 7, 5, 4
+FIRST_SLICE, HEAD_START = 0.1, 0.08  # seconds
+MOST_DEPTH, MOST_COST, MOST_COMBINATIONS, MOST_TERMS = 7, 5, 4, 80
 
 
 class MomentSearch:
@@ -44,17 +47,19 @@ class MomentSearch:
         return not self.proof and self.routes is None and not self.spent
 
     def prove(self, deadline: float) -> Step | None:
-        """Each attempt gets as much time again as it has had, early ones sooner; finding more is one such job."""
+        """Attempts share the processor, early ones getting more of it. Finding further ones is one more such job."""
         with np.errstate(all="ignore"):
-            while not self.proof and not self.exhausted and (started := monotonic()) < deadline:
-                ranks = {attempt: spent * (rank + 2) for rank, (attempt, spent) in enumerate(self.spent.items())}
-                attempt = min(ranks, key=ranks.__getitem__, default=None)
-                if attempt is None or (self.routes and self.planning < ranks[attempt]):
+            while not self.proof and not self.exhausted and monotonic() < deadline:
+                dues = {
+                    each: (spent + HEAD_START) * (rank + 1) for rank, (each, spent) in enumerate(self.spent.items())
+                }
+                attempt, started = min(dues, key=dues.__getitem__, default=None), process_time()
+                if attempt is None or (self.routes and self.planning + 2 * HEAD_START < dues[attempt]):
                     self.plan()
-                    self.planning += monotonic() - started
+                    self.planning += process_time() - started
                     continue
-                self.proof = attempt.prove(min(deadline, started + max(FIRST_SLICE, self.spent[attempt])))
-                self.spent[attempt] += monotonic() - started
+                self.proof = attempt.prove(min(deadline, monotonic() + max(FIRST_SLICE, self.spent[attempt] / 2)))
+                self.spent[attempt] += process_time() - started
                 if not self.proof and attempt.exhausted:
                     del self.spent[attempt]
         return self.proof
@@ -104,7 +109,7 @@ class Planner:
 
     def __iter__(self) -> Iterator[Route | None]:
         with suppress(Rejected):
-            yield from self.routes()
+            yield from list(classics.derivation(self.claim)) or self.routes()
 
     def routes(self) -> Iterator[Route | None]:
         setting = self.setting
@@ -114,7 +119,7 @@ class Planner:
             return
         if self.claim.goal != ABSURD:
             yield from self.finishing([], tuple)
-        for reduction in (reductions.few_values, reductions.vanishing, reductions.plain_walls, reductions.goal_kinks):
+        for reduction in reductions.SURE:
             if route := next(reduction(setting), None):
                 yield route
                 return
@@ -127,19 +132,31 @@ class Planner:
 
     def inequality(self) -> Iterator[Route | None]:
         setting = self.setting
-        for known in (*classics.hoeffding(setting), *classics.kemperman(setting)):
+        for known in classics.classical_facts(setting):
             self.found.append(known)
             yield from self.finishing([known], tuple)
-        options: list[tuple[Target, list[Pattern] | None]] = [(target, None) for target in targets(setting)]
+        options: dict[Target, list[Pattern]] = {}
+        later: list[Iterator[Route | None]] = []
+        for target in targets(setting):
+            options[target] = []
+            yield None
         for cost in range(MOST_COST + 1):
-            for index, (target, found) in enumerate(options):
+            for target in list(options):
                 if target.cost == cost:
-                    found = patterns(setting, target.h, target.basis)
-                    options[index] = target, found
-                for variants in self.candidates(target, found or [], cost - target.cost):
-                    with suppress(Rejected):
-                        yield from next(filter(None, (list(self.averaging(*each)) for each in variants)), [])
-                    yield None
+                    options[target] = patterns(setting, target.h, target.basis)
+                routes = self.touching(target, options[target], cost - target.cost)
+                for route in routes:
+                    yield route
+                    if route:
+                        # Further contacts for the same target mostly say the same in a harder way.
+                        later += [
+                            routes,
+                            *map(
+                                partial(self.touching, target, options.pop(target)),
+                                range(cost - target.cost + 1, MOST_COST),
+                            ),
+                        ]
+                        break
             if cost == 0:
                 for known in pairs.goal_in_pairs(setting):
                     yield from self.finishing([known], self.simple_pool)
@@ -151,7 +168,13 @@ class Planner:
                     yield None
             if cost in (1, MOST_COST):
                 yield from self.combining()
-        yield from reductions.parameter_signs(setting)
+        yield from chain(*later, reductions.parameter_signs(setting))
+
+    def touching(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Route | None]:
+        for variants in self.candidates(target, found, cost):
+            with suppress(Rejected):
+                yield from next(filter(None, (list(self.averaging(*each)) for each in variants)), [])
+            yield None
 
     def combining(self) -> Iterator[Route]:
         """Several facts at once. Then others in place of the longest, which may be too hard to prove."""
@@ -165,7 +188,9 @@ class Planner:
 
     def route(self, used: list[Known]) -> Route:
         basics = basics_for(self.setting, self.setting.goal.expr, *(known.fact.expr for known in used))
-        return Route(tuple(known.link() for known in in_order([*basics, *used])))
+        return Route(
+            tuple(known.link() for known in in_order([*basics, *used])), False, elimination(self.setting, used)
+        )
 
     def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Iterable[Candidate]]:
         """Pointwise inequalities in groups, of which only the first that seems to serve is tried."""
@@ -174,10 +199,14 @@ class Planner:
         yield from (touching(self.setting, target.h, target.basis, p) for p in found if p.cost == cost)
         if cost == 1 and len(target.basis) == 1:
             yield levelled(self.setting, target.h, target.basis[0])
+        if cost == 1:
+            yield fitted(self.setting, target.h, target.basis)
 
     def averaging(self, e: Expr, script: Script) -> Iterator[Route]:
         if (e, script) not in self.seen:
-            self.seen[e, script] = list(self.new_averaging(e, script)) if self.setting.is_random(e) else []
+            self.seen[e, script] = (
+                list(self.new_averaging(e, script)) if self.setting.is_random(e) and len(e.terms) <= MOST_TERMS else []
+            )
         yield from self.seen[e, script]
 
     def new_averaging(self, e: Expr, script: Script) -> Iterator[Route]:

@@ -20,7 +20,7 @@ from ..plans import View, atoms, factors, size
 from ..samples import Samples, affine_parts, sample
 from ..solving import roots
 from ..terms import to_relation, to_term
-from .guides import Script
+from .guides import Forget, Opening, Script
 from .routes import Known, Link
 
 Point = Mapping[str, Expr]
@@ -143,6 +143,15 @@ class Setting:
                 if (side := self.guess(variable(moment) - root.value)) in (POS, NEG):
                     found.append(Constraint(self.integrand(moment), root.value, side | NIL))
         return sorted(found, key=lambda constraint: size(constraint.function))
+
+    @cached_property
+    def forget(self) -> Forget:
+        return Forget(self.random.union(self.moments, self.pinned))
+
+    @cached_property
+    def clearing(self) -> Script:
+        """How to bring the kernel's reading of a goal to the one here."""
+        return (*(Opening("substitute", (variable(m), value)) for m, value in self.pinned.items()), self.forget)
 
     def averaged(self, pointwise: Fact, needs: Iterable[Known] = (), script: Script = ()) -> Known:
         return Known(

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernel.algebra import Expr
+from ...kernel.algebra import Expr, factor
 from ...kernel.context import Context
 from ...kernel.functions import conditions
 from ...kernel.signs import ANY, NEG, NIL, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..samples import ROUNDING, Samples, affine_parts
 from ..terms import to_relation
-from .guides import Script
+from .guides import Eliminate, Script
 from .routes import Known, Link, in_order
-from .setting import Setting, moments_in
+from .setting import Setting, as_fraction, moments_in
 
 Pool = Callable[[], Sequence[Known]]
 MOST_FACTS = 6
@@ -29,21 +30,37 @@ def broken(samples: Samples, fact: Fact) -> NDArray[np.bool_]:
     return (signs < 0) & (not fact.signs & NEG) | (signs > 0) & (not fact.signs & POS)
 
 
+def bounded_moments(setting: Setting, facts: Sequence[Known]) -> dict[str, tuple[Expr, Expr]]:
+    """For each fact, the hardest moment in which it is affine, with the slope and the rest. Harder ones come first."""
+    found = {}
+    for known in facts:
+        free = (m for m in moments_in(known.fact.expr) if m not in found)
+        for moment in sorted(free, key=setting.difficulty, reverse=True):
+            if parts := affine_parts(known.fact.expr, moment):
+                found[moment] = parts
+                break
+    return {moment: found[moment] for moment in sorted(found, key=setting.difficulty, reverse=True)}
+
+
+def elimination(setting: Setting, facts: Sequence[Known]) -> Script:
+    """A script for the last goal, which replaces moments by their bounds."""
+    moves = (
+        (Eliminate(moment, as_fraction(-factor(rest) / slope)), setting.forget)
+        for moment, (slope, rest) in bounded_moments(setting, facts).items()
+        if setting.guess(slope) in (POS, NEG)
+    )
+    return (*setting.clearing[:-1], *chain.from_iterable(moves))
+
+
 def made_tight(setting: Setting, samples: Samples, facts: Sequence[Known], context: Context) -> Samples:
     """The samples with a moment moved until each fact is an equation: that is where a goal would fail."""
-    points, moved = dict(samples.points), set()
-    for known in facts:
-        e = known.fact.expr
-        for moment in sorted(set(moments_in(e)) - moved, key=setting.difficulty, reverse=True):
-            if parts := affine_parts(e, moment):
-                (slope, slope_error), (rest, rest_error) = map(Samples(points, samples.on_wall).estimate, parts)
-                value = -rest / slope
-                error = (rest_error + np.abs(value) * slope_error) / np.abs(slope) + np.abs(value) * ROUNDING
-                points[moment] = value, error
-                moved.add(moment)
-                break
+    points = dict(samples.points)
+    for moment, parts in reversed(bounded_moments(setting, facts).items()):
+        (slope, slope_error), (rest, rest_error) = map(Samples(points, samples.on_wall).estimate, parts)
+        value = -rest / slope
+        points[moment] = value, (rest_error + np.abs(value) * slope_error) / np.abs(slope) + np.abs(value) * ROUNDING
     tight = Samples(points, np.ones(samples.count, bool))
-    return tight.select(tight.meets(context.facts))
+    return tight.select(tight.meets((*context.facts, *(known.fact for known in facts))))
 
 
 def remedy(samples: Samples, goal: Fact, pool: Pool) -> list[Known] | None:
@@ -106,5 +123,5 @@ def vetted(setting: Setting, pointwise: Fact, pool: Pool, script: Script = ()) -
                 needs += more
             if not signs & NIL:
                 needs.append(generic_case(setting, Fact(e, signs)))
-        return setting.averaged(pointwise, needs, script)
+        return setting.averaged(pointwise, needs, (*setting.clearing, *script))
     return None

@@ -8,7 +8,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from ...kernel.algebra import Expr, add, expand, variable
-from ...kernel.functions import derivative, rebuild
+from ...kernel.functions import derivative, log, rebuild
 from ...kernel.signs import NEG, NONZERO, POS
 from ...kernel.terms import Rejected
 from ..samples import affine_parts
@@ -35,9 +35,11 @@ def is_linear(e: Expr, moments: Sequence[str]) -> bool:
 def solved_forms(setting: Setting, moments: Sequence[str]) -> Iterator[Expr]:
     """The goal as a bound on one moment."""
     failing = setting.samples.signs(setting.goal.expr) < 0
+    goal = rebuild(setting.interior, setting.goal.expr)
+    logs = add(log(Expr({m: c})) * (1 if c > 0 else -1) for m, c in goal.terms.items() if len(goal.terms) == 2)
     for moment in reversed(moments):
         with suppress(Rejected):
-            for root in roots(setting.interior, rebuild(setting.interior, setting.goal.expr), moment):
+            for root in roots(setting.interior, goal, moment) or roots(setting.interior, logs, moment):
                 for form in (variable(moment) - root.value, root.value - variable(moment)):
                     if failing.any() and not (setting.samples.signs(form)[failing] > 0).any():
                         yield form
@@ -54,7 +56,7 @@ def tangent(setting: Setting, form: Expr, at: Point) -> Expr:
 
 
 def linearised(setting: Setting, active: Sequence[str], basis: Sequence[Constraint]) -> Iterator[tuple[int, Expr]]:
-    """Functions h with their costs. A concave goal is touched at the moments themselves, a convex one at a point mass."""
+    """Functions h with their costs. A concave goal is touched at its own moments, a convex one at a point mass."""
     goal, integrands = setting.goal.expr, {moment: setting.integrand(moment) for moment in active}
     if is_linear(goal, active):
         yield 0, substituted(setting.context, expand(goal), integrands)

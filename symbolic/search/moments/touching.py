@@ -78,6 +78,15 @@ def partners(setting: Setting, x: str, anchor: Expr, basis: Sequence[Constraint]
     return []
 
 
+def tangents_from(setting: Setting, x: str, anchor: Expr, h: Expr, g: Expr) -> list[Expr]:
+    """Where a tangent of h, as a function of g, meets h again at the anchor."""
+    with suppress(Rejected):
+        rise, run = (f - setting.at(f, {x: anchor}) for f in (h, g))
+        balance = rise * derivative(g, x) - run * derivative(h, x)
+        return [p for p in setting.solutions(balance, x) if not is_zero(p - anchor)]
+    return []
+
+
 def patterns_on_line(setting: Setting, x: str, h: Expr, basis: Sequence[Constraint]) -> Iterator[Pattern]:
     ends = [end for side in (NEG, POS) for end in setting.ends(x, side)]
     functions = add([h, *(constraint.function for constraint in basis)])
@@ -96,6 +105,9 @@ def patterns_on_line(setting: Setting, x: str, h: Expr, basis: Sequence[Constrai
     for anchor in dict.fromkeys(ends + kinks) if len(basis) == 2 else ():
         for p in partners(setting, x, anchor, basis):
             yield Pattern(1, (Contact(0, {x: anchor}), Contact(0, {x: p}, tangent)))
+    for anchor in ends if len(basis) == 1 else ():
+        for p in tangents_from(setting, x, anchor, h, basis[0].function):
+            yield Pattern(1, (Contact(0, {x: p}, tangent),))
 
 
 def patterns_in_space(setting: Setting, names: list[str], h: Expr, basis: Sequence[Constraint]) -> Iterator[Pattern]:
