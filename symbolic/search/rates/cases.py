@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from ...kernel.algebra import ONE, Expr, Rational
+from ...kernel.algebra import ONE, Expr, Rational, add
 from ...kernel.signs import NEG, NONNEG, NONPOS, POS, Fact
 from ..plans import Plan, cases
 from ..samples import as_float
-from .facts import Clause, Known, after, ancestry, derived, sum_of
-from .logarithms import FAR_SMALLER, Logarithm, cut, excess_of
-from .programme import TOLERANCE, Optimum, Point
+from .facts import Bound, Clause, Known, after, ancestry, derived, sum_of
+from .logarithms import FAR_SMALLER, Logarithm, cuts, excess_of
+from .programme import TOLERANCE, Optimum, Point, size_at
 from .regime import Regime
 from .rounding import above
 
@@ -89,9 +89,11 @@ class Comparison:
         for point in self.points(regime, ratio, optimum):
             broken = max(regime.clauses, key=lambda clause: urgency(clause, excess_of(clause, point)), default=None)
             excess = excess_of(broken, point) if broken else 0
-            if excess < FAR_SMALLER and (clause := cut(regime, regime.adding(self.failing), self.logs, point)):
+            if clause := next(cuts(regime, self.failing, self.logs, point, excess < FAR_SMALLER), None):
                 return self.search(regime.adding(clause), depth + 1)
             if broken and excess > TOLERANCE:
+                if bound := dominated(regime, broken, point):
+                    return self.search(regime.adding(bound, without=broken), depth + 1)
                 return self.split(regime, broken, depth)
         return None
 
@@ -109,9 +111,8 @@ class Comparison:
         weights = [fmpq(1)] * len(clause.options) if clause.last else shares(regime, clause)
         options = [(small * weight, large) for (small, large), weight in zip(clause.options, weights, strict=True)]
         gaps = [large - small for small, large in options]
-        last = clause.last or sum_of(
-            sum((large for _, large in options), -clause.options[0][0]), *(-g for g in gaps[:-1])
-        )
+        whole_gap = add(large for _, large in options) - clause.options[0][0]
+        last = clause.last or sum_of(whole_gap, *(-gap for gap in gaps[:-1]))
         bounds = [derived(*option, (), None) for option in options[:-1]] + [derived(*options[-1], [clause.known], last)]
         arguments = []
         for bound in bounds:
@@ -135,6 +136,24 @@ def contradiction(regime: Regime) -> Argument | None:
         return None
     product = regime.product(optimum)
     return leaf(0, product.parents, lambda _: product.absurd())
+
+
+def dominated(regime: Regime, clause: Clause, point: Point) -> Bound | None:
+    """A sum needs no cases if one of its terms is never much less than the others, nor always less than the whole."""
+    small, leader = max(clause.options, key=lambda option: size_at(option[1], point))
+    if clause.last or not all(regime.is_positive(large) for _, large in clause.options):
+        return None
+    if (reach := regime.maximum(leader / small)) and reach.value < 0:
+        return None
+    links = []
+    for large in (large for _, large in clause.options if large is not leader):
+        optimum = regime.maximum(large / leader)
+        if not optimum or not abs(optimum.value) < FAR_SMALLER:
+            return None
+        links.append(regime.bound(large, leader * above(exp(optimum.value)), optimum))
+    plan = sum_of(add(large for _, large in clause.options) - small, *(link.known.fact.expr for link in links))
+    parents = [clause.known, *(link.known for link in links)]
+    return derived(small, leader + add(link.large for link in links), parents, plan)
 
 
 def shares(regime: Regime, clause: Clause) -> list[Rational]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from time import monotonic
+from time import monotonic, process_time
 from typing import NamedTuple
 
 from ...kernel.algebra import Rational
@@ -13,6 +13,8 @@ from ...kernel.replay import Goal
 from ..plans import Plan
 from ..proofs import Search, search_for
 from ..prover import Move, Node, Prover
+
+GRACE = 0.005  # seconds; a call that is shorter gets nothing done
 
 
 class OutOfTime(Exception):
@@ -27,7 +29,7 @@ class Outline(NamedTuple):
 
 
 class Effort:
-    """No goal gets more than `patience` seconds in all. `wanting` tells whether one could have used more."""
+    """No goal gets more than `patience` seconds of processor time. `wanting` tells whether one could have used more."""
 
     def __init__(self, prover: Prover) -> None:
         self.prover, self.deadline, self.patience, self.wanting = prover, 0.0, 0.0, False
@@ -44,19 +46,20 @@ class Effort:
             raise OutOfTime
 
     def prove(self, goal: Goal) -> Step | None:
-        node, started = self.prover.node(goal), monotonic()
-        if node.proof:
-            return node.proof
-        end = min(self.deadline, started + self.patience - self.spent[node])
-        if isinstance(goal, Claim):
-            search = self.searches[goal] = self.searches.get(goal) or search_for(goal, self.prover)
-            node.proof, exhausted = search.prove(end), search.exhausted
-        else:
-            exhausted = not self.prover.prove(goal, end) and self.prover.gave_up(goal)
-        self.spent[node] += monotonic() - started
-        if not node.proof and not exhausted:
+        node = self.prover.node(goal)
+        if isinstance(goal, Claim) and not node.proof and goal not in self.searches:
+            self.searches[goal] = search_for(goal, self.prover)
+        while not node.proof:
+            search = self.searches[goal] if isinstance(goal, Claim) else None
+            if search.exhausted if search else self.prover.gave_up(goal):
+                break
+            if self.spent[node] >= self.patience:
+                self.wanting = True
+                break
             self.check_time()
-            self.wanting = True
+            started, end = process_time(), min(self.deadline, monotonic() + self.patience - self.spent[node] + GRACE)
+            node.proof = search.prove(end) if search else self.prover.prove(goal, end)
+            self.spent[node] += process_time() - started
         return node.proof
 
     def follow(self, goal: Goal, plan: Plan) -> Step | None:

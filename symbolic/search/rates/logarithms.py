@@ -55,14 +55,13 @@ def excess_of(clause: Clause, point: Point) -> float:
     return -float(max(margins) if clause.last else np.logaddexp.reduce(margins))
 
 
-def cut(regime: Regime, pressed: Regime, logs: Sequence[Logarithm], point: Point) -> Clause | None:
-    """A true clause that the point breaks. `pressed` is the regime, with the goal assumed to fail as well."""
+def cuts(regime: Regime, failing: Bound, logs: Sequence[Logarithm], point: Point, eager: bool) -> Iterator[Clause]:
+    """True clauses that the point breaks. Unless `eager`, only those that cost neither a case nor a constant."""
     logs = [item for item in logs if regime.is_positive(item.argument)]
-    for source, base in ((floors, regime), (ceilings, pressed), (exponentials, pressed)):
-        for clause in source(base, logs, point):
+    for source in (floors, ceilings, exponentials) if eager else (floors,):
+        for clause in source(regime if source is floors else regime.adding(failing), logs, point):
             if excess_of(clause, point) > FAR_SMALLER / 2:
-                return clause
-    return None
+                yield clause
 
 
 def as_clause(bound: Bound) -> Clause:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
+from time import monotonic, process_time
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .guesses import by_guess, term_by_term
 from .structure import by_constant_one, by_structure
 
 Method = Callable[[Claim, Effort], Step | None]
-FIRST_PATIENCE, GROWTH, FIRST_SLICE = 0.15, 3, 0.4
+FIRST_PATIENCE, GROWTH, FIRST_SLICE = 0.1, 3, 0.4
 
 
 @dataclass
@@ -38,9 +38,10 @@ class Rounds:
         return not self.attempts
 
     def prove(self, deadline: float) -> Step | None:
-        while self.attempts and (started := monotonic()) < deadline:
+        while self.attempts and monotonic() < deadline:
+            started = process_time()
             attempt = min(self.attempts, key=lambda attempt: attempt.spent // FIRST_SLICE)
-            self.effort.begin(min(deadline, started + max(FIRST_SLICE, attempt.spent)), attempt.patience)
+            self.effort.begin(min(deadline, monotonic() + max(FIRST_SLICE, attempt.spent)), attempt.patience)
             with np.errstate(all="ignore"), suppress(OutOfTime):
                 with suppress(Rejected):
                     if proof := attempt.method(self.claim, self.effort):
@@ -48,7 +49,7 @@ class Rounds:
                 attempt.patience *= GROWTH
                 self.attempts.remove(attempt)
                 self.attempts += [attempt] * self.effort.wanting
-            attempt.spent += monotonic() - started
+            attempt.spent += process_time() - started
         return None
 
 
