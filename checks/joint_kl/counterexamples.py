@@ -160,8 +160,8 @@ def the_best_selector() -> Values:
 
 
 LARGEST_KL = (
-    "No member of any class has a KL above HG. The cap is attained if the truth always emits 0, and the selected policy "
-    "emits 0 with probability exp(-G)."
+    "No member of any class has a KL above HG. The cap is attained if the truth always emits 0, and the selected "
+    "policy emits 0 with probability exp(-G)."
 )
 HORIZONS = [{"H": 1, "G": 1}, {"H": 222, "G": 1}, {"H": 1000, "G": 0.25}]
 

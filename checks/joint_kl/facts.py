@@ -19,6 +19,7 @@ from .strategies import SMALLEST_G, Problem, Softmax, problems, share_rates, sof
 Values = dict[str, Any]
 with_data = st.tuples(problems(samples=3, tokens=3), share_rates)
 pairs = problems(horizons=(2, 3), sizes=(1, 1), zeros=True, form="whole prefix")
+coarse_pairs = problems(horizons=(2, 2), sizes=(1, 1), zeros=True, form="whole prefix", weights=(1, 9))
 
 
 @paper.property("chain-rule", instances=st.tuples(problems(samples=3, tokens=3, zeros=True), share_rates), examples=60)
@@ -117,7 +118,7 @@ def a_member_and_its_representative(case: Softmax) -> Iterator[Values]:
         yield sizes | {"mu": means[0], "mu_r": means[1]}
 
 
-@paper.property("hellinger-chain-right", instances=pairs, examples=4000)
+@paper.property("hellinger-chain-right", instances=coarse_pairs, examples=4000)
 @paper.property("hellinger-chain-left", "hellinger-chain-right-repaired", instances=pairs, examples=60)
 def hellinger_distances(problem: Problem) -> Values:
     pair = problem.truth, problem.policies[0]

@@ -13,7 +13,6 @@ from lemmacheck.spec import joint_kl as jk
 from lemmacheck.spec.joint_kl.logspace import Integers
 
 Table = list[list[list[int]]]  # [step][state][token], in proportion to the probabilities; one step stands for all
-WEIGHTS = (1, 2, 3, 9, 99)
 SMALLEST_G = 0.01  # the theorems need G > 0, and Assumption 1 holds with any G above the least
 
 
@@ -60,6 +59,7 @@ def problems(
     zeros: bool = False,
     realizable: bool = False,
     form: Literal["any", "stationary", "whole prefix"] = "any",
+    weights: tuple[int, ...] = (1, 2, 3, 9, 99),
 ) -> Problem:
     """The truth may always have zero probabilities. The class has them only with `zeros`, as they make G infinite."""
     horizon, width = draw(st.integers(*horizons)), draw(st.integers(2, tokens))
@@ -75,14 +75,14 @@ def problems(
         def law(step: int, state: int) -> list[int]:
             if model and draw(st.booleans()):
                 return model[step][state]
-            weights = [draw(st.sampled_from(choices)) for _ in range(width)]
-            return weights if any(weights) else [1] * width
+            drawn = [draw(st.sampled_from(choices)) for _ in range(width)]
+            return drawn if any(drawn) else [1] * width
 
         return [[law(step, state) for state in range(width**order)] for step in range(steps)]
 
-    tables = [table(WEIGHTS + (0,) * zeros) for _ in range(draw(st.integers(*sizes)))]
+    tables = [table(weights + (0,) * zeros) for _ in range(draw(st.integers(*sizes)))]
     member = draw(st.sampled_from(tables))
-    true_table = member if realizable else table((*WEIGHTS, 0), member)
+    true_table = member if realizable else table((*weights, 0), member)
 
     def sequence() -> list[int]:
         emitted, state = [], 0
@@ -109,7 +109,7 @@ def switchings(draw: st.DrawFn) -> Switching:
     """Either any rate and data, or the paper's rate for the path and the sequence that most favours the path."""
     problem = draw(problems(horizons=(2, 8), sizes=(2, 3), samples=2, form="stationary"))
     size, gaps = len(problem.tables), problem.horizon - 1
-    switches = draw(st.integers(0, gaps))
+    switches = gaps - draw(st.integers(0, gaps))
     places = draw(st.permutations(range(gaps)))[:switches]
     path = [draw(st.integers(0, size - 1))]
     for gap in range(gaps):

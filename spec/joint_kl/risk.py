@@ -99,8 +99,7 @@ class Experiment:
         # Stars and bars: the gaps between the bars say how often each sequence occurs.
         bars = itertools.combinations(range(self.n + kinds - 1), kinds - 1)
         while block := list(itertools.islice(bars, self._block)):
-            gaps: Integers = np.diff(np.array(block, dtype=np.intp), prepend=-1, append=self.n + kinds - 1)
-            times = gaps - 1
+            times = np.diff(np.array(block), prepend=-1, append=self.n + kinds - 1).astype(np.intp) - 1
             log_mass = log_factorial[-1] - log_factorial[times].sum(-1) + times @ logs
             if table:
                 yield log_mass, _tally(table, sequences, times)
@@ -124,7 +123,9 @@ class Experiment:
             width += tables[0].automaton.successor.size
         else:
             width *= (self.kl_sequences or len(self.truth.support())) * self.truth.tokens
-        return max(1, BLOCK_CELLS // (width * self.truth.horizon * len(self.policies)))
+        # Every block loops over the steps, so long horizons get larger blocks to pay for that.
+        room = BLOCK_CELLS * min(1 + self.truth.horizon // 16, 16)
+        return max(1, room // (width * self.truth.horizon * len(self.policies)))
 
 
 def sample_tally(truth: FiniteStatePolicy, n: int, trials: int, rng: np.random.Generator) -> Tally:

@@ -244,7 +244,7 @@ def theorems(paper: Paper) -> None:
         probability="1 - delta",
         uses=["repaired-within-printed", "theorem-3.1-repaired"],
         title="The printed bound, with an explicit constant, from the repaired one",
-        note="As printed, the hidden constant also multiplies `mu_star`. In the repair its factor is exactly `1 + eps`.",
+        note="As printed, the hidden constant also multiplies `mu_star`. The repair has exactly `1 + eps`.",
     )
     paper.result(
         "theorem-A.1",

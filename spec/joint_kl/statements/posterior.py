@@ -212,14 +212,14 @@ def averaged(paper: Paper) -> None:
     paper.section(
         "Averaged posteriors",
         "The mean of the posteriors after 0 to `n` sequences has leading constant 1 in expectation, without "
-        "Assumption 1. `R` is the regret in log loss against a comparator, when `n + 1` sequences are predicted in turn.",
+        "Assumption 1. `R` is the regret in log loss against a comparator, over `n + 1` sequences in turn.",
     )
     paper.assumption(
         "mixture-regret",
         "R <= cost",
         random="R",
         title="Mixability",
-        note="The sequential losses add up to the negative log evidence. `cost` is the comparator's negative log prior.",
+        note="The losses add up to the negative log evidence. `cost` is the comparator's negative log prior.",
     )
     paper.assumption(
         "online-to-batch",
