@@ -1,16 +1,16 @@
-"""Proofs of pointwise inequalities that follow from how they were found: Rolle's theorem at the points of contact."""
+"""Scripts for scalar goals, which follow from how those were found: mostly Rolle's theorem at the points of contact."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from time import monotonic
 
 from ...kernel.algebra import Expr, factor, variable
 from ...kernel.claims import Claim, Step
-from ...kernel.context import context_of
 from ...kernel.functions import derivative
 from ...kernel.sequents import Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
@@ -20,24 +20,37 @@ from ..prover import Move, Node, Prover
 from ..samples import affine_parts
 from ..tactics.simplify import at
 
+Tree = Move | Node | None
+
 
 @dataclass(frozen=True)
 class Flat:
-    """The goal is least at this point, as its slope shows."""
+    """The goal is least at this point, as its slope shows. The script goes on with the slope."""
 
     x: str
     point: Expr
 
     def plans(self, goal: Sequent) -> Plans:
+        """Walls that the point may lie beyond are dropped: all that are in doubt, or those that it is seen to cross."""
         view = View(goal)
         walls = [fact for fact in goal.context.facts if fact.signs != NONZERO and affine_parts(fact.expr, self.x)]
-        crossed = [wall for wall in walls if view.guess(at(view, wall.expr, self.x, self.point)) & ~wall.signs]
-        for by_limit in (False, True):
+        there = {wall: Fact(at(view, wall.expr, self.x, self.point), wall.signs | NIL) for wall in walls}
+        doubtful = [wall for wall in walls if not goal.context.shows(there[wall])]
+        crossed = [wall for wall in doubtful if view.guess(there[wall].expr) & ~wall.signs]
+        for dropped, by_limit in product((doubtful, crossed)[doubtful == crossed :], (False, True)):
             plan = Plan("monotone", (self.x, self.point, by_limit, False))
-            yield view.without(crossed).followed_by(plan) if crossed else plan
+            yield view.without(dropped).followed_by(plan) if dropped else plan
 
     def leaves(self, goal: Sequent) -> Expr:
         return derivative(goal.expr, self.x)
+
+
+@dataclass(frozen=True)
+class Eliminate(Flat):
+    """The goal is monotone in x, and the point is a bound on x. The script goes on with the value there."""
+
+    def leaves(self, goal: Sequent) -> Expr:
+        return at(View(goal), goal.expr, self.x, self.point)
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class Chord:
 
 @dataclass(frozen=True)
 class Divide:
-    """Divide by a power of the distance from an end."""
+    """Divide by a power of the distance from an end. That pays only if all the rest of the script works."""
 
     gap: Expr
     exponent: int
@@ -72,16 +85,8 @@ class Divide:
 
 
 @dataclass(frozen=True)
-class Eliminate(Flat):
-    """The goal is monotone in x, so it is enough to prove it at this bound on x."""
-
-    def leaves(self, goal: Sequent) -> Expr:
-        return at(View(goal), goal.expr, self.x, self.point)
-
-
-@dataclass(frozen=True)
 class Forget:
-    """Drop the facts about those of `names` that the goal lacks, and any with a kink, if samples agree."""
+    """Drop the facts about those of `names` that the goal lacks, and any with a kink."""
 
     names: frozenset[str]
 
@@ -89,11 +94,7 @@ class Forget:
         facts, foreign = goal.context.facts, self.names - goal.expr.variables
         idle = [fact for fact in facts if fact.expr.variables & foreign]
         kinked = [fact for fact in facts if fact.expr.kinked or fact in idle]
-        for dropped in (kinked, idle)[kinked == idle :]:
-            kept = context_of([fact for fact in facts if fact not in dropped], goal.context.integers)
-            if not View(Sequent(kept, goal.goal)).looks_false():
-                yield View(goal).without(dropped)
-        yield View(goal).without([])
+        yield from (View(goal).without(dropped) for dropped in (kinked, idle)[kinked == idle :] if dropped)
 
     def leaves(self, goal: Sequent) -> Expr:
         return goal.expr
@@ -101,7 +102,7 @@ class Forget:
 
 @dataclass(frozen=True)
 class Opening:
-    """A plan that is known beforehand. `scripts` go on from its last goals, one each; without any, this script does."""
+    """A rule whose arguments are known. `scripts` go on from its last goals, one each; without any, this one does."""
 
     rule: str
     arguments: tuple[Fact | Expr, ...]
@@ -123,11 +124,6 @@ def rolle(x: str, point: Expr, order: int, end: Expr | None = None, side: int = 
     return Divide(gap, 1), *taylor, Divide(gap, -order - 1), Flat(x, end)
 
 
-def shortened(script: Script) -> Script:
-    """What to try if a script leads to a false goal. A division pays only if all that follows it works."""
-    return script[: next((index for index, move in enumerate(script) if isinstance(move, Divide)), -1)]
-
-
 def open_places(move: Move) -> Iterator[tuple[Move, int, Sequent]]:
     for index, child in enumerate(move.children):
         if isinstance(child, Move):
@@ -136,52 +132,55 @@ def open_places(move: Move) -> Iterator[tuple[Move, int, Sequent]]:
             yield move, index, child.goal
 
 
-def followed(prover: Prover, node: Move | Node | None, script: Script) -> Move | Node | None:
-    """The script worked out from an open goal. Raises Rejected if the kernel's rules do not allow it."""
+def followed(prover: Prover, node: Tree, script: Script, wholly: bool = False) -> Tree:
+    """The script worked out from an open goal, as far as the rules and samples allow; or `wholly`, or else Rejected."""
     if not script or not isinstance(node, Node) or not isinstance(goal := node.goal, Sequent):
         return node
-    first, *rest = script
-    if isinstance(first, Opening):
-        move = prover.work_out(goal, Plan(first.rule, first.arguments))
-        scripts = first.scripts or (tuple(rest),)
-        for index, later in enumerate(scripts, -len(scripts)):
-            move.children[index] = followed(prover, move.children[index], later)
-        return move
-    for plan in first.plans(goal):
-        with suppress(Rejected):
-            move, left = prover.work_out(goal, plan), first.leaves(goal)
-            for parent, index, child in list(open_places(move)):
-                if child.expr in (left, -left):
-                    parent.children[index] = followed(prover, parent.children[index], tuple(rest))
-            return move
-    raise Rejected("the script does not apply")
+    first, rest = script[0], script[1:]
+    with suppress(Rejected):
+        for plan in [Plan(first.rule, first.arguments)] if isinstance(first, Opening) else first.plans(goal):
+            with suppress(Rejected):
+                move = prover.work_out(goal, plan)
+                if any(map(prover.doubts, move.open_goals())):
+                    continue
+                if isinstance(first, Opening):
+                    for index, later in enumerate(reversed(first.scripts or (rest,)), 1):
+                        move.children[-index] = followed(prover, move.children[-index], later)
+                    return move
+                left, whole = first.leaves(goal), wholly or isinstance(first, Divide)
+                for parent, index, child in list(open_places(move)):
+                    if child.expr in (left, -left):
+                        parent.children[index] = followed(prover, parent.children[index], rest, whole)
+                return move
+    if wholly:
+        raise Rejected("the script does not apply")
+    return followed(prover, node, rest) if isinstance(first, Forget | Eliminate) else node
 
 
 class GuidedSearch:
-    """Follows a script where samples allow it, and shares the time with the prover's own search."""
+    """Follows a script, and leaves a third of the time to the prover's own choices."""
 
     def __init__(self, claim: Claim, prover: Prover, script: Script) -> None:
         self.claim, self.prover, self.script = claim, prover, script
-        self.move: Move | None = None
-        self.goals: Sequence[Node] = ()
+
+    @cached_property
+    def move(self) -> Move | None:
+        with suppress(Rejected):
+            if self.script and (move := self.prover.first_move(self.prover.node(self.claim))) and move.children:
+                return Move(move.plan, [*move.children[:-1], followed(self.prover, move.children[-1], self.script)])
+        return None
 
     @property
     def guided(self) -> bool:
-        return self.move is not None and not any(self.prover.gave_up(node.goal) for node in self.goals)
+        return self.move is not None and not any(self.prover.gave_up(node.goal) for node in self.move.open_goals())
 
     @property
     def exhausted(self) -> bool:
-        return (bool(self.move) or not self.script) and not self.guided and self.prover.gave_up(self.claim)
+        return self.prover.gave_up(self.claim) and not self.guided
 
     def prove(self, deadline: float) -> Step | None:
-        while self.script and not self.move:
-            script, self.script = self.script, shortened(self.script)
-            with suppress(Rejected):
-                move = self.prover.work_out(self.claim, Plan("unfold"))
-                move.children[-1] = followed(self.prover, move.children[-1], script)
-                self.goals = list(move.open_goals())
-                self.move = None if any(map(self.prover.doubts, self.goals)) else move
-        share = deadline - (deadline - monotonic()) / 3
-        if self.move and self.guided and all(self.prover.prove(node.goal, share) for node in self.goals):
-            return self.move.step()
+        if self.move and self.guided:
+            share = deadline if self.prover.gave_up(self.claim) else deadline - (deadline - monotonic()) / 3
+            if all(self.prover.prove(node.goal, share) for node in self.move.open_goals()):
+                return self.move.step()
         return self.prover.prove(self.claim, deadline)

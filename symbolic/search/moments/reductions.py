@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from ...kernel.algebra import Expr, add, expand, multiply, variable
 from ...kernel.claim_rules import bare_random
@@ -16,6 +17,7 @@ from ..samples import affine_parts
 from ..solving import roots
 from ..tactics.simplify import linear_in
 from ..terms import to_relation, to_term
+from .guides import Opening, Script
 from .routes import Link, Route
 from .setting import Setting, moments_in, substituted
 from .support import basics_for, case_link
@@ -105,6 +107,16 @@ def interpolated(setting: Setting, f: Expr, x: str, nodes: list[Expr]) -> Expr:
     )
 
 
+def by_values(supports: list[tuple[str, list[Expr]]]) -> Script:
+    """A case for each value of each variable."""
+    if not supports:
+        return ()
+    (x, (node, *others)), *rest = supports
+    here = (Opening("substitute", (variable(x), node)), *by_values(rest))
+    cases = Fact(variable(x) - node, NIL), Fact(variable(x) - node, NONZERO)
+    return (Opening("cases", cases, (here, by_values([(x, others), *rest]))),) if others else here
+
+
 def few_values(setting: Setting) -> Iterator[Route]:
     """On finitely many values every function is a polynomial, and on one value a constant."""
     supports: dict[str, list[Expr]] = {}
@@ -118,7 +130,13 @@ def few_values(setting: Setting) -> Iterator[Route]:
             for x, nodes in supports.items():
                 reduced = expand(interpolated(setting, reduced, x, nodes)) if x in reduced.variables else reduced
             if not setting.given.shows(Fact(setting.mean(f - reduced), NIL)):
-                links.append(Link("average", (to_relation(Fact(f - reduced, NIL), setting.read),)))
+                script = by_values([(x, nodes) for x, nodes in supports.items() if x in (f - reduced).variables])
+                links.append(Link("average", (to_relation(Fact(f - reduced, NIL), setting.read),), (), script))
+    for x, nodes in supports.items():
+        for end, side in product(nodes if len(nodes) > 1 else (), (NONNEG, NONPOS)):
+            wall = Fact(variable(x) - end, side)
+            if all(setting.given.shows(Fact(node - end, side)) for node in nodes) and not setting.given.shows(wall):
+                links.append(setting.stepping(wall)._replace(script=by_values([(x, nodes)])))
     if links:
         yield Route(tuple(links), True)
 

@@ -115,10 +115,10 @@ class Planner:
         setting = self.setting
         if setting.context.absurd or not setting.samples.count:
             yield Route(tuple(known.link() for known in setting.basics))
+        elif self.claim.goal != ABSURD:
+            yield from self.finishing([], tuple)
         if setting.context.absurd:
             return
-        if self.claim.goal != ABSURD:
-            yield from self.finishing([], tuple)
         for reduction in reductions.SURE:
             if route := next(reduction(setting), None):
                 yield route
@@ -160,9 +160,10 @@ class Planner:
             if cost == 0:
                 for known in pairs.goal_in_pairs(setting):
                     yield from self.finishing([known], self.simple_pool)
-                yield from self.finishing([], self.simple_pool)
+                products = list(pairs.product_facts(setting))
+                self.found += products
+                yield from self.finishing([], [*self.simple, *products].copy)
             if cost == 1:
-                self.found += pairs.product_facts(setting)
                 for more in facts.convexity_facts(setting, self.simple_pool):
                     self.found += more
                     yield None
@@ -197,7 +198,7 @@ class Planner:
         if cost == 0 and not target.basis:
             yield [Candidate(target.h)]
         yield from (touching(self.setting, target.h, target.basis, p) for p in found if p.cost == cost)
-        if cost == 1 and len(target.basis) == 1:
+        if cost == 2 and len(target.basis) == 1:
             yield levelled(self.setting, target.h, target.basis[0])
         if cost == 1:
             yield fitted(self.setting, target.h, target.basis)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ...kernel.algebra import UNIT, ZERO, Atom, Expr, Monomial, add, expand, factor, lift, variable
@@ -63,6 +63,7 @@ class Setting:
         self.read = reader.context
         self.integrands: dict[str, Expr] = {}
         self.evaluated: dict[tuple[object, ...], Expr | None] = {}
+        self.solutions, self.ends = cache(self.find_solutions), cache(self.find_ends)
         self.pinned: dict[str, Expr] = {}
         self.equations: list[Constraint] = []
         kept = [fact for fact in self.stated.facts if not self.pin(fact)]
@@ -163,7 +164,7 @@ class Setting:
     def stepping(self, fact: Fact, deep: bool = False) -> Link:
         return Link("step", (to_relation(fact, self.read),), (0,) * deep)
 
-    def ends(self, x: str, side: int) -> list[Expr]:
+    def find_ends(self, x: str, side: int) -> list[Expr]:
         """The bounds below (NEG) or above (POS) a random variable that are not random."""
         found = []
         for e, signs in self.given.facts:
@@ -204,7 +205,10 @@ class Setting:
 
     def sampled(self, context: Context) -> Samples:
         names = Sequent(context, self.goal).variables.union(self.random, self.moments, self.parameters)
-        return sample(context.facts, names, self.claim.integers & names)
+        # No sample would meet an equation such as V^2 == 1. The bounds that follow from it stand in for it.
+        curved = [f for f in context.facts if f.signs == NIL and not any(affine_parts(f.expr, x) for x in names)]
+        facts = tuple(fact for fact in context.facts if fact not in curved or not self.is_random(fact.expr))
+        return sample(facts, names, self.claim.integers & names)
 
     @cached_property
     def parameters(self) -> frozenset[str]:
@@ -251,7 +255,7 @@ class Setting:
             e = derivative(e, x)
         return self.at(e, point)
 
-    def solutions(self, e: Expr, x: str) -> list[Expr]:
+    def find_solutions(self, e: Expr, x: str) -> list[Expr]:
         """Values of x that may make `e` vanish, without those that always lie outside its range."""
         found = []
         for piece in self.pieces(e, [x]):
