@@ -19,6 +19,7 @@ from .terms import require
 
 Rational = Any  # an int or an fmpq; python-flint's annotations do not mix the two
 MOST_PRODUCTS, MOST_BITS, MOST_DEGREE, MOST_FACTORED_TERMS = 400_000, 200_000, 160, 4000
+MOST_KEY = 1_000_000  # characters in the formula of one atom, which nesting can double at each level
 CACHE = 1 << 12
 
 # What each kind of atom means, as a formula in its arguments. "base" is a bracket that is kept closed, and "log" is
@@ -44,10 +45,12 @@ class Atom:
         if atom is None:
             require(kind in FORMULAS and len(args) == FORMULAS[kind].count("{}"), f"malformed atom {kind!r}")
             require(bool(name) == (kind == "var"), "only a variable has a name")
-            atom = cls.known[kind, args, name] = super().__new__(cls)
+            require(sum(len(arg.key) for arg in args) <= MOST_KEY, "an expression is too large to write out")
+            atom = super().__new__(cls)
             atom.kind, atom.args, atom.key = kind, args, name or FORMULAS[kind].format(*(arg.key for arg in args))
             atom.variables = frozenset([name] if name else ()).union(*(arg.variables for arg in args))
             atom.kinked = kind in ("abs", "pow") or any(arg.kinked for arg in args)
+            cls.known[kind, args, name] = atom
         return atom
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -86,7 +89,7 @@ class Monomial:
 
     @cached_property
     def key(self) -> str:
-        return "*".join(atom.key if k == 1 else f"{atom.key}^({k})" for atom, k in self.powers) or "1"
+        return "*".join(atom.key if k == 1 else f"{atom.key}^({fmpq(k)})" for atom, k in self.powers) or "1"
 
     def raised(self, exponent: Rational) -> Monomial:
         """Scale every exponent. For a fractional `exponent` this is the power only if no atom is negative."""
@@ -124,7 +127,7 @@ class Expr:
         return Expr, (self.terms,)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and self.terms == other.terms
+        return isinstance(other, type(self)) and self.terms == other.terms  # the name Expr is gone at shutdown
 
     def __hash__(self) -> int:
         return self._hash
@@ -145,6 +148,11 @@ class Expr:
     @cached_property
     def variables(self) -> frozenset[str]:
         return frozenset().union(*(monomial.variables for monomial in self.terms))
+
+    @cached_property
+    def size(self) -> int:
+        """The number of terms, a long coefficient counting as several."""
+        return sum(1 + c.height_bits() // 4096 for c in self.terms.values())
 
     @cached_property
     def kinked(self) -> bool:
@@ -185,7 +193,7 @@ class Expr:
         if len(terms) == 1:
             ((n, d),) = terms.items()
             return Expr({m if n is UNIT else times(m, n): c * d for m, c in self.terms.items()})
-        require(len(self.terms) * len(terms) <= MOST_PRODUCTS, "an expression is too large to expand")
+        require(self.size * lift(other).size <= MOST_PRODUCTS, "an expression is too large to expand")
         return gather((times(m, n), c * d) for m, c in self.terms.items() for n, d in terms.items())
 
     def __truediv__(self, other: Expr | Rational) -> Expr:
@@ -219,6 +227,7 @@ def gather(terms: Iterable[tuple[Monomial, Rational]]) -> Expr:
     sums: dict[Monomial, Rational] = {}
     for monomial, c in terms:
         sums[monomial] = sums[monomial] + c if monomial in sums else c
+    require(len(sums) <= MOST_PRODUCTS, "an expression has too many terms")
     return Expr({monomial: c for monomial, c in sums.items() if c})
 
 

@@ -1,4 +1,4 @@
-"""The rules that rest on the mean value theorem: monotonicity and concavity in one variable, and enclosures on boxes."""
+"""The rules that rest on the mean value theorem: monotonicity and concavity in one variable, and box enclosures."""
 
 from __future__ import annotations
 

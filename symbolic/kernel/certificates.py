@@ -6,18 +6,20 @@ import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_type_hints
 
 from flint import fmpq
 
 from .algebra import Atom, Expr, Monomial, gather
 from .claims import Certificate, Claim, Relation, Step, Witness
 from .signs import SIGNS, Fact
-from .terms import Rejected, Term, require
+from .terms import Rejected, Term, conforms, require
 from .verdicts import Judgement, check
 
 FORMAT, VERSION = "lemmacheck-certificate", 1
-MOST_CHARACTERS = 100_000_000
+MOST_CHARACTERS, MOST_DIGITS = 100_000_000, 250_000
+SET_ENTRY = 50  # bytes, roughly
+RECORDS = {kind.__name__.lower(): (kind, get_type_hints(kind)) for kind in (Relation, Claim, Witness, Certificate)}
 RELATIONS = {signs: op for op, signs in SIGNS.items()}
 
 
@@ -32,21 +34,16 @@ class Writer:
     def place(self, item: Atom | Step) -> int:
         if item not in self.places:
             if isinstance(item, Atom):
-                table, entry = (
-                    self.atoms,
-                    [item.kind, *([item.key] if item.kind == "var" else map(self.sum, item.args))],
-                )
+                row = [item.kind, *([item.key] if item.kind == "var" else map(self.sum, item.args))]
             else:
-                table, entry = (
-                    self.steps,
-                    [item.rule, self(item.arguments), [p and self.place(p) for p in item.premises]],
-                )
+                row = [item.rule, self(item.arguments), [p and self.place(p) for p in item.premises]]
+            table = self.atoms if isinstance(item, Atom) else self.steps
             self.places[item] = len(table)
-            table.append(entry)
+            table.append(row)
         return self.places[item]
 
     def sum(self, e: Expr) -> list[Any]:
-        return [[str(c), *([self.place(atom), str(k)] for atom, k in m.powers)] for m, c in e.ordered]
+        return [[str(c), *([self.place(atom), str(fmpq(k))] for atom, k in m.powers)] for m, c in e.ordered]
 
     def tree(self, term: Term) -> Any:
         if term.op in ("num", "var"):
@@ -83,29 +80,59 @@ def dumps(certificates: Sequence[Certificate]) -> str:
     return json.dumps(document, separators=(",", ":")) + "\n"
 
 
+def typed(value: Any, kind: Any) -> Any:
+    require(conforms(value, kind), "the certificate is malformed (a field is of the wrong kind)")
+    return value
+
+
 def rational(text: str) -> fmpq:
+    require(len(text) <= MOST_DIGITS, "a number is too long")
     require(re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text), f"{text[:40]!r} is not a rational")
     return fmpq(text)
 
 
+def entry(table: list[Any], index: Any) -> Any:
+    require(conforms(index, int) and 0 <= index < len(table), "an entry of a table can only refer to an earlier one")
+    return table[index]
+
+
 class Loader:
-    def __init__(self, document: dict[str, Any]) -> None:
+    """Entries that refer to others stand for more than they show, so all that is built is paid for out of `room`."""
+
+    def __init__(self, document: dict[str, Any], room: int) -> None:
+        self.room = room
         self.atoms: list[Atom] = []
         self.steps: list[Step] = []
         for kind, *args in document["atoms"]:
-            self.atoms.append(Atom(kind, name=str(*args)) if kind == "var" else Atom(kind, tuple(map(self.sum, args))))
+            if kind == "var":
+                (name,) = args
+                self.atoms.append(Atom(kind, name=typed(name, str)))
+            else:
+                self.atoms.append(Atom(kind, tuple(map(self.sum, args))))
         for rule, arguments, premises in document["steps"]:
-            earlier = tuple(None if index is None else self.steps[index] for index in premises)
-            self.steps.append(Step(rule, self(list(arguments)), earlier))
+            earlier = tuple(None if index is None else entry(self.steps, index) for index in typed(premises, list))
+            self.steps.append(Step(typed(rule, str), self(typed(arguments, list)), earlier))
+
+    def built(self, item: Atom | Term) -> Any:
+        self.room -= SET_ENTRY * len(item.variables) + (len(item.key) if isinstance(item, Atom) else 0)
+        require(self.room >= 0, "the certificate's expressions are too large to write out")
+        return item
 
     def sum(self, terms: list[Any]) -> Expr:
-        return gather((Monomial((self.atoms[i], rational(k)) for i, k in powers), rational(c)) for c, *powers in terms)
+        return gather(
+            (Monomial((self.built(entry(self.atoms, i)), rational(k)) for i, k in powers), rational(c))
+            for c, *powers in typed(terms, list)
+        )
 
-    def tree(self, op: str, *args: Any) -> Term:
-        if op == "num":
-            value = rational(*args)
-            return Term(op, value=Fraction(int(value.p), int(value.q)))
-        return Term(op, name=str(*args)) if op == "var" else Term(op, tuple(self.tree(*arg) for arg in args))
+    def tree(self, node: list[Any]) -> Term:
+        op, *args = typed(node, list)
+        if op not in ("num", "var"):
+            return self.built(Term(op, tuple(map(self.tree, args))))
+        (text,) = args
+        if op == "var":
+            return Term(op, name=typed(text, str))
+        value = rational(text)
+        return Term(op, value=Fraction(int(value.p), int(value.q)))
 
     def __call__(self, item: Any) -> Any:
         if not isinstance(item, dict):
@@ -113,28 +140,40 @@ class Loader:
         ((tag, body),) = item.items()
         match tag:
             case "term":
-                return self.tree(*body)
+                return self.tree(body)
             case "sum":
                 return self.sum(body)
             case "fact":
-                return Fact(self.sum(body[0]), SIGNS[body[1]])
+                terms, op = body
+                return Fact(self.sum(terms), SIGNS[op])
             case "step":
-                return self.steps[body]
+                return entry(self.steps, body)
             case "names":
-                return frozenset(map(str, body))
-        record = {"values": dict, "relation": Relation, "claim": Claim, "witness": Witness, "certificate": Certificate}
-        return record[tag](**{name: self(value) for name, value in body.items()})
+                return frozenset(typed(body, list))
+        fields = {name: self(value) for name, value in body.items()}
+        if tag == "values":
+            return fields
+        record, kinds = RECORDS[tag]
+        return record(**{name: typed(value, kinds[name]) for name, value in fields.items()})
+
+
+def loads(text: str) -> tuple[Certificate, ...]:
+    """The certificates in a file, not yet checked. Time and memory are bounded by a multiple of its length."""
+    require(len(text) <= MOST_CHARACTERS, "a certificate can have at most 100 MB")
+    document = json.loads(text)
+    require(document["format"] == FORMAT, "this is not a lemmacheck certificate")
+    version = typed(document["version"], int)
+    require(version == VERSION, f"format version {version} is not known to this release")
+    require(document.keys() == {"format", "version", "claims", "atoms", "steps"}, "the file has other fields")
+    certificates = Loader(document, MOST_CHARACTERS + 10 * len(text))(document["claims"])
+    require(certificates, "the file holds no claim")
+    return typed(certificates, tuple[Certificate, ...])
 
 
 def verify(text: str) -> list[Judgement]:
     """Replay a certificate file. Raises Rejected unless every claim in it has the verdict that it states."""
-    require(len(text) <= MOST_CHARACTERS, "a certificate can have at most 100 MB")
     try:
-        document = json.loads(text)
-        require(document["format"] == FORMAT, "this is not a lemmacheck certificate")
-        require(document["version"] == VERSION, f"format version {document['version']} is not known to this release")
-        certificates = Loader(document)(list(document["claims"]))
-        require(certificates and all(isinstance(c, Certificate) for c in certificates), "the file holds no claim")
-        return [check(certificate) for certificate in certificates]
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise Rejected(f"the certificate is malformed ({type(error).__name__}: {error})") from None
+        certificates = loads(text)
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Rejected(f"the certificate is malformed ({type(error).__name__}: {error!s:.100})") from None
+    return [check(certificate) for certificate in certificates]

@@ -50,10 +50,11 @@ class Claim:
 
     def __post_init__(self) -> None:
         require(all(hypothesis.op != "<~" for hypothesis in self.given), "a hypothesis cannot be a rate (<~)")
-        require(all(name.isidentifier() for name in self.variables), "a variable's name must be an identifier")
-        require(self.variables.isdisjoint(("e", "pi")), "e and pi are constants, and cannot name a variable")
         require(isinstance(self.given, tuple) and isinstance(self.integers | self.random, frozenset), "malformed claim")
-        require(not (self.minimize and self.maximize), "a claim can minimize or maximize, not both")
+        names = self.variables | self.integers | self.random  # the kernel's own, such as "E[X]", are no identifiers
+        require(all(name.isidentifier() for name in names), "a variable's name must be an identifier")
+        require(self.variables.isdisjoint(("e", "pi")), "e and pi are constants, and cannot name a variable")
+        require(None in (self.minimize, self.maximize), "a claim can minimize or maximize, not both")
         if self.constant is not None:
             require(self.constant in self.variables, f"the constant {self.constant} does not occur in the claim")
             require(self.constant not in self.integers | self.random, "the constant cannot be an integer or random")
@@ -65,7 +66,7 @@ class Claim:
 
     @property
     def constant(self) -> str | None:
-        return self.minimize or self.maximize
+        return self.maximize if self.minimize is None else self.minimize
 
     @property
     def kind(self) -> str:

@@ -166,7 +166,7 @@ class Context:
         if not signs or core.rational is not None:
             return self if signs else self.changed(absurd=True)
         signs = signs if unit == POS else flipped(signs)
-        powers = core.ordered[0][0].powers if len(core.terms) == 1 else ()
+        powers = core.ordered[0][0].powers if list(core.terms.values()) == [1] else ()  # a bracket may hold -log(x)
         if len(powers) == 1 and powers[0][1] == 2:
             return self.including(Fact(powers[0][0].value, signs & NIL | (NONZERO if signs & POS else 0)))
         if len(powers) == 1 and powers[0][1] == 1 and (excess := self.above_one(powers[0][0])):

@@ -87,6 +87,16 @@ def sharpening(constant: Expr) -> Iterator[arb]:
             yield ball
 
 
+def constant_floor(constant: Expr) -> Rational | None:
+    """The floor, if an enclosure settles it. The caller's precision plays no part, so every process agrees."""
+    for ball in sharpening(constant):
+        with ctx.workprec(PRECISIONS[-1]):
+            low = ball.floor().unique_fmpz() if abs(ball) < 2**1000 else None
+        if low is not None:
+            return low
+    return None
+
+
 @lru_cache(CACHE)
 def constant_sign(constant: Expr) -> int:
     for ball in sharpening(constant):

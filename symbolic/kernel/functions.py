@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from .algebra import (
     CACHE,
@@ -24,7 +25,7 @@ from .algebra import (
     primes,
     rational_power,
 )
-from .enclosures import sharpening
+from .enclosures import constant_floor
 from .signs import NIL, NONNEG, NONPOS, NONZERO, POS, Fact, within
 from .terms import require
 
@@ -133,18 +134,16 @@ def floor(context: Context, e: Expr) -> Expr:
     rest = e - whole
     if (value := rest.rational) is not None:
         return whole + value.floor()
-    for ball in () if rest.variables else sharpening(rest):
-        low = ball.mid().floor().unique_fmpz() if abs(ball) < 2**1000 else None
-        if low is not None and low < ball and ball < low + 1:
-            return whole + low
-    return whole + Atom("floor", (rest,)) ** 1
+    low = None if rest.variables else constant_floor(rest)
+    return whole + (Atom("floor", (rest,)) ** 1 if low is None else low)
 
 
 def factorial(e: Expr) -> Expr:
     """The atom stands for Gamma(e + 1) at any e >= 0."""
     n = expand(e).rational
-    small = n is not None and n.q == 1 and 0 <= n <= MOST_FACTORIAL
-    return lift(fmpz.fac_ui(int(n))) if small and n is not None else Atom("factorial", (expand(e),)) ** 1
+    if n is not None and n.q == 1 and 0 <= n <= MOST_FACTORIAL:
+        return lift(math.factorial(int(n)))
+    return Atom("factorial", (expand(e),)) ** 1
 
 
 def apply(context: Context, kind: str, *args: Expr) -> Expr:
@@ -152,7 +151,7 @@ def apply(context: Context, kind: str, *args: Expr) -> Expr:
     if kind in ("sin", "cos"):
         return sin_cos(*args)[kind == "cos"]
     if kind in ("exp", "abs", "floor"):
-        return {"exp": exp, "abs": magnitude, "floor": floor}[kind](context, args[0])  # type: ignore[operator]
+        return {"exp": exp, "abs": magnitude, "floor": floor}[kind](context, args[0])
     if kind == "pow":
         return power(context, *args)
     return {"base": factor, "log": log, "atan": atan, "factorial": factorial}[kind](*args)  # type: ignore[operator]
@@ -223,6 +222,11 @@ def atom_derivative(atom: Atom, x: str) -> Expr:
     return outer[atom.kind]() * derivative(u, x)
 
 
+def stirling(u: Expr) -> Expr:
+    """For u > 0, this exceeds log Gamma(u + 1) by less than 1/(360 u^3), and by more than zero (DLMF 5.11(ii))."""
+    return (u + fmpq(1, 2)) * log(u) - u + log(PI * 2) / 2 + (u * 12) ** -1
+
+
 def listed_facts(context: Context, atom: Atom) -> list[Fact]:
     """The facts about a function that the rules cannot derive, for an atom that is defined."""
     require(atom.kind in ("floor", "factorial"), f"nothing is listed for {atom.kind}")
@@ -231,7 +235,6 @@ def listed_facts(context: Context, atom: Atom) -> list[Fact]:
         return [Fact(u - value, NONNEG), Fact(value + 1 - u, POS)]
     facts = [Fact(factorial(u + 1) - value * factor(u + 1), NIL)]
     if context.sign(u) == POS:
-        # Stirling's series alternates around log Gamma (DLMF 5.11(ii)).
-        excess = log(value) - (u + fmpq(1, 2)) * log(u) + u - log(PI * 2) / 2 - (u * 12) ** -1
+        excess = log(value) - stirling(u)
         facts += [Fact(-excess, POS), Fact(excess + u**-3 / 360, POS)]
     return facts

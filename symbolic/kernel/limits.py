@@ -30,7 +30,7 @@ from .algebra import (
     variable,
 )
 from .context import Context
-from .functions import apply, derivative, exp, log, power, rebuild
+from .functions import apply, derivative, exp, floor, log, power, rebuild, stirling
 from .signs import ANY, NEG, NIL, NONPOS, POS, within
 from .terms import Rejected, require
 
@@ -46,6 +46,13 @@ class Series(NamedTuple):
     @property
     def scales(self) -> set[Monomial]:
         return {*self.terms, *self.errors}
+
+    def about_constant(self) -> tuple[Expr, Series]:
+        rest = {scale: c for scale, c in self.terms.items() if scale is not UNIT}
+        return self.terms.get(UNIT, ZERO), Series(rest, self.errors)
+
+
+BOUNDED = Series({}, frozenset([UNIT]))
 
 
 def exact(e: Expr) -> Series:
@@ -100,6 +107,12 @@ class Expansion:
                 self.context.doubts.append(c)
         raise Rejected("no leading term is evident")
 
+    def sign(self, series: Series) -> int:
+        return self.leading(series)[2] if series.scales else NIL
+
+    def vanishes(self, series: Series) -> bool:
+        return all(self.growth(scale) == NEG for scale in series.scales)
+
     def sum(self, *parts: Series) -> Series:
         """Add, and absorb whatever an error covers."""
         errors: list[Monomial] = []
@@ -120,7 +133,7 @@ class Expansion:
 
     def taylor(self, function: Callable[[Expr], Expr], centre: Expr, small: Series) -> Series:
         """function(centre + small), for a function that is analytic at the centre."""
-        require(all(self.growth(scale) == NEG for scale in small.scales), "a remainder is not evidently small")
+        require(self.vanishes(small), "a remainder is not evidently small")
         result = Series({}, frozenset(scale.raised(self.order) for scale in small.scales))
         raised = Series({UNIT: ONE})
         for c in taylor_coefficients(function(SMALL.value), self.order if small.scales else 1):
@@ -149,26 +162,37 @@ class Expansion:
         front = exact(exp(self.context, add(lift(scale) * c for scale, c in large.items())))
         return self.product(front, self.taylor(lambda u: exp(self.context, u), ZERO, small))
 
+    def floor(self, centre: Expr, rest: Series) -> Series | None:
+        """floor(centre + rest), if it is evidently constant in the end."""
+        if self.vanishes(rest):
+            low = floor(self.context, centre)
+            with suppress(Rejected):
+                return exact(low - 1 if self.sign(self.sum(exact(centre - low), rest)) == NEG else low)
+        return None
+
     def atom(self, atom: Atom) -> Series:
         if atom.kind == "var":
             return exact(atom.value)
-        require(atom.kind not in ("pow", "factorial"), f"{atom.kind} has no expansion")
-        inner, bounded = self(atom.args[0]), Series({}, frozenset([UNIT]))
+        require(atom.kind != "pow", "a power whose base has no known sign has no expansion")
+        inner = self(atom.args[0])
         if atom.kind == "base":
             return inner
-        if atom.kind == "floor":
-            return self.sum(inner, bounded)
+        if atom.kind == "factorial":  # its argument is not negative, so Stirling's error is O(scale^-3)
+            error = Series({}, frozenset([self.leading(inner)[0].raised(-3)]))
+            return self.exp(self.sum(self(stirling(atom.args[0])), error))
         if atom.kind == "abs":
             return self.product(inner, exact(ONE if self.leading(inner)[2] == POS else -ONE))
         if atom.kind == "log":
             c, scale, small = self.relative(inner)
             return self.sum(exact(log(c) + log(lift(scale))), self.taylor(log, ONE, small))
+        centre, rest = inner.about_constant()
+        if atom.kind == "floor":
+            return self.floor(centre, rest) or self.sum(inner, BOUNDED)
         # What is left is sin, cos or atan: analytic everywhere, and bounded.
-        rest = Series({scale: c for scale, c in inner.terms.items() if scale is not UNIT}, inner.errors)
-        if all(self.growth(scale) == NEG for scale in rest.scales):
-            return self.taylor(lambda u: apply(self.context, atom.kind, u), inner.terms.get(UNIT, ZERO), rest)
+        if self.vanishes(rest):
+            return self.taylor(lambda u: apply(self.context, atom.kind, u), centre, rest)
         if atom.kind != "atan":
-            return bounded
+            return BOUNDED
         end = exact(PI / (2 if self.leading(inner)[2] == POS else -2))
         return self.sum(end, self.taylor(lambda u: -apply(self.context, "atan", u), ZERO, self.power(inner, -ONE)))
 
@@ -203,7 +227,7 @@ class Eventually(Context):
             for order in ORDERS:
                 with suppress(Rejected):
                     expansion = Expansion(self, order)
-                    self.seen[e] = expansion.leading(expansion(e))[2]
+                    self.seen[e] = expansion.sign(expansion(e))
                     break
         return super().sign(e)
 
@@ -212,9 +236,9 @@ class Eventually(Context):
         for order in ORDERS:
             with suppress(Rejected):
                 expansion = Expansion(self, order)
-                series = expansion(e)
-                if all(expansion.growth(scale) == NEG for scale in (series.terms.keys() - {UNIT}) | series.errors):
-                    return series.terms.get(UNIT, ZERO)
+                centre, rest = expansion(e).about_constant()
+                if expansion.vanishes(rest):
+                    return centre
         raise Rejected("no finite limit is evident")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 from inspect import Parameter, signature
-from typing import Any, get_origin
+from typing import Any
 
 from . import calculus, claim_rules, rules
 from .algebra import Expr
@@ -13,10 +13,11 @@ from .claims import Claim, Step
 from .functions import conditions
 from .sequents import Sequent
 from .signs import ANY, Fact
-from .terms import Rejected, require
+from .terms import Rejected, conforms, require
 
 Goal = Claim | Sequent
 Rule = Callable[..., Sequence[Goal]]
+MOST_USES = 1_000_000  # a step can serve many goals, so a short file can stand for an endless proof
 
 CLAIM_RULES: dict[str, Rule] = {
     "unfold": claim_rules.unfold,
@@ -61,7 +62,7 @@ def require_types(rule: Rule, arguments: Sequence[Any]) -> None:
     require(enough and (len(arguments) <= len(fixed) or fixed != declared), "wrong number of arguments")
     for index, argument in enumerate(arguments):
         kind = declared[min(index, len(declared) - 1)].annotation
-        require(isinstance(argument, dict if get_origin(kind) is dict else kind), "an argument is of the wrong kind")
+        require(conforms(argument, kind), "an argument is of the wrong kind")
         require(not isinstance(argument, Fact) or 0 < argument.signs < ANY, "a fact has no relation")
 
 
@@ -102,6 +103,7 @@ def replay(claim: Claim, proof: Step | None) -> None:
             require(isinstance(goal, Sequent) and goal.evident, "a goal without a proof is not evident")
         elif (key := (goal.key if isinstance(goal, Sequent) else goal, step)) not in done:
             done.add(key)
+            require(len(done) <= MOST_USES, "the proof has too many steps")
             goals = reduce_goal(goal, step.rule, step.arguments)
             require(len(goals) == len(step.premises), f"rule {step.rule} leaves {len(goals)} goals to prove")
             pending += zip(goals, step.premises, strict=True)

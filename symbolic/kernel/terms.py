@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any, get_args, get_origin
 
 FUNCTIONS = ("exp", "log", "sqrt", "abs", "tanh", "cosh", "sinh", "sin", "cos", "atan", "floor", "ceil", "factorial")
 # None stands for "two or more".
@@ -23,6 +24,20 @@ class Rejected(Exception):
 def require(condition: object, reason: str) -> None:
     if not condition:
         raise Rejected(reason)
+
+
+def conforms(value: Any, kind: Any) -> bool:
+    """Whether data is of the type that an annotation declares. True is not an integer here."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is None:
+        return kind is Any or (isinstance(value, kind) and (kind is bool or not isinstance(value, bool)))
+    if origin is tuple and parts[-1] is not ...:
+        return isinstance(value, tuple) and len(value) == len(parts) and all(map(conforms, value, parts))
+    if origin in (tuple, frozenset):
+        return isinstance(value, origin) and all(conforms(item, parts[0]) for item in value)
+    if issubclass(origin, Mapping):
+        return isinstance(value, Mapping) and all(all(map(conforms, item, parts)) for item in value.items())
+    return any(conforms(value, part) for part in parts)
 
 
 @dataclass(frozen=True, slots=True)

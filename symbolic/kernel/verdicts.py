@@ -40,7 +40,9 @@ def confirm(certificate: Certificate) -> None:
     if claim.constant and verdict == "proved":
         return confirm_best_constant(certificate)
     require(certificate.holds_at is None and certificate.fails_beyond is None, "only a best constant has bounds")
+    require(witness is None or not witness.lemmas, "only the witness of a best constant has lemmas")
     if verdict == "vacuous":
+        require(witness is None, "no point meets hypotheses that contradict each other")
         return replay(Claim(ABSURD, claim.given, claim.integers, claim.random), certificate.proof)
     require(claim.constant is None, f"a constant claim cannot be {verdict}")
     if verdict == "proved":
@@ -48,6 +50,7 @@ def confirm(certificate: Certificate) -> None:
         return confirm_domain(claim, witness) if witness else None
     if witness is None or verdict not in ("refuted", "undefined"):
         raise Rejected("expected a known verdict, and a witness for it")
+    require(certificate.proof is None, f"a claim that is {verdict} has no proof")
     return confirm_refutation(claim, witness, Context()) if verdict == "refuted" else confirm_undefined(claim, witness)
 
 
@@ -62,7 +65,7 @@ def confirm_best_constant(certificate: Certificate) -> None:
     """The claim holds at one bound, and fails at every constant beyond the other.
 
     The bounds may be functions of some of the claim's variables. The witness must then work for all values of these
-    parameters that meet the hypotheses which mention nothing else.
+    parameters that meet the hypotheses which mention some of them and nothing else.
     """
     claim, witness = certificate.claim, certificate.witness
     holds_at, fails_beyond, name = certificate.holds_at, certificate.fails_beyond, str(claim.constant)
@@ -73,7 +76,8 @@ def confirm_best_constant(certificate: Certificate) -> None:
     replay(claim.at_constant(holds_at), certificate.proof)
 
     beyond = Relation(var(name), "<" if claim.minimize else ">", fails_beyond)
-    region = Claim(ABSURD, tuple(h for h in claim.given if h.variables <= parameters), claim.integers & parameters)
+    ranges = tuple(h for h in claim.given if h.variables and h.variables <= parameters)
+    region = Claim(ABSURD, ranges, claim.integers & parameters)
     region = with_lemmas(region, [pair for pair in witness.lemmas if pair[0].variables <= parameters])
     reader = hypotheses_of(region)
     reader(holds_at - fails_beyond)
@@ -81,4 +85,6 @@ def confirm_best_constant(certificate: Certificate) -> None:
     later = [pair for pair in witness.lemmas if not pair[0].variables <= parameters]
     require(all(lemma.variables <= parameters | {name} for lemma, _ in later), "a lemma mentions another variable")
     region = with_lemmas(region.assuming(beyond), later)
-    confirm_refutation(claim, witness, hypotheses_of(region).context, parameters | {name})
+    context = hypotheses_of(region).context
+    require(not context.absurd, "the hypotheses on the parameters contradict each other")
+    confirm_refutation(claim, witness, context, parameters | {name})
