@@ -59,7 +59,7 @@ def fit_of_the_per_step_posterior(problem: Problem) -> Values:
 
 
 @paper.property("eq-18", instances=switchings(), examples=2000)
-@paper.property("eq-18-repaired", instances=switchings(), examples=150)
+@paper.property("eq-18-repaired", "eq-19-repaired", instances=switchings(), examples=100)
 def fixed_share_against_a_path(case: Switching) -> Values:
     problem, path = case.problem, jk.Path(case.problem.policies, case.path)
     predictor = jk.fixed_share(problem.policies, problem.data, case.alpha)

@@ -147,12 +147,12 @@ def proof(paper: Paper) -> None:
         title="Fixed-Share's fit, with the printed prior",
         note="This is (18) divided by `n`, and fails with it. `loss_star` is the truth's log loss.",
     )
-    paper.claim(
+    paper.result(
         "eq-19-repaired",
         averaged,
         given=[*given, "n >= 1"],
         where=induced,
-        uses="eq-18-repaired",
+        rests_on="eq-18-repaired",
         title="Fixed-Share's fit, with the induced prior",
     )
     paper.result(
