@@ -7,9 +7,17 @@ if TYPE_CHECKING:
     from .api import Answer, prove
     from .spec import Paper, use
     from .symbolic.syntax.plain import BadInput
+    from .tuning import tune
 
-__all__ = ["Answer", "BadInput", "Paper", "prove", "use"]
-_HOMES = {"Answer": ".api", "prove": ".api", "Paper": ".spec", "use": ".spec", "BadInput": ".symbolic.syntax.plain"}
+__all__ = ["Answer", "BadInput", "Paper", "prove", "tune", "use"]
+_HOMES = {
+    "tune": ".tuning",
+    "Answer": ".api",
+    "prove": ".api",
+    "Paper": ".spec",
+    "use": ".spec",
+    "BadInput": ".symbolic.syntax.plain",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -101,19 +101,19 @@ def prove(
         statement.claims, statement.fragments = tuple(reading.claims), reading.fragments
         statement.doubts = tuple(map(reading.doubts, reading.claims))
     else:
-        signs, whole = _declared([*claim, *given])
+        signs, whole = declared_by([*claim, *given])
         statement.claims = tuple(read_claims(claim, given + signs, integers + whole, random, minimize, maximize))
     if certificate:
         from .files import check_certificate_path, write_certificate
 
         check_certificate_path(Path(certificate))
-    answer = Answer(_decide(statement, timeout))
+    answer = Answer(decide_statement(statement, timeout))
     if certificate and (text := answer.certificate):
         write_certificate(Path(certificate), text)
     return answer
 
 
-def _declared(formulas: Iterable[Any]) -> tuple[list[Any], list[str]]:
+def declared_by(formulas: Iterable[Any]) -> tuple[list[Any], list[str]]:
     if symbols := {symbol for formula in formulas for symbol in getattr(formula, "free_symbols", ())}:
         from lemmacheck.symbolic.syntax.sympy_bridge import declared
 
@@ -121,7 +121,7 @@ def _declared(formulas: Iterable[Any]) -> tuple[list[Any], list[str]]:
     return [], []
 
 
-def _decide(statement: Statement, timeout: float) -> Outcome:
+def decide_statement(statement: Statement, timeout: float) -> Outcome:
     """A worker is kept for the next call. Each thread that is proving has one to itself."""
     pools = _idle.setdefault(os.getpid(), [])
     try:

@@ -58,6 +58,14 @@ def _prove(options: argparse.Namespace) -> int:
     return answer.outcome.status
 
 
+def _tune(options: argparse.Namespace) -> int:
+    from .tuning import tune
+
+    tuned = tune(**{key: value for key, value in vars(options).items() if key not in ("command", "json", "steps")})
+    print(json.dumps(tuned.row) if options.json else tuned.steps() if options.steps else tuned)
+    return tuned.status
+
+
 def _check(options: argparse.Namespace) -> int:
     from .check import check
 
@@ -122,6 +130,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--lemma", **many, dest="lemmas", metavar="REL", help="hint: prove this first")
     add("--substitute", **many, dest="substitutions", metavar="U=TERM", help="hint: work in the variable U")
     add("--split", **many, dest="splits", metavar="REL", help="hint: take the cases where this holds and where not")
+    add("--certificate", metavar="FILE", help="write the certificate here")
+
+    add = command("tune", _tune, "choose the free parameters of a bound, and prove its rate", 10)
+    add("bound", metavar="BOUND", help='such as "log(N)/eta + eta*T"')
+    add("--free", action="append", required=True, metavar="NAME", help="a positive parameter to choose")
+    add("--given", **many, metavar="REL", help="a hypothesis, or a limit on a free parameter")
+    add("--integer", **many, dest="integers", metavar="NAME", help="a variable that is an integer")
     add("--certificate", metavar="FILE", help="write the certificate here")
 
     add = command("check", _check, "check papers and files of claims", 10)

@@ -53,6 +53,8 @@ class Balance:
     def __init__(self, bound: Term, free: Sequence[str], given: Sequence[Relation], integers: frozenset[str]) -> None:
         self.free, self.frozen = frozenset(free), False
         self.everywhere = Orders(bound, given, integers)
+        if self.everywhere.is_empty():
+            raise BadInput(f"the hypotheses leave no value for {', '.join(free)}, which must be positive")
         limits = [m for hypothesis in given if hypothesis.variables & self.free for m in self.limits_of(hypothesis)]
         limits += [ONE / Atom("var", name=name).value for name in free if name in integers]
         terms = self.everywhere.dominant(self.terms_of(self.everywhere.summands(bound)))
@@ -73,7 +75,7 @@ class Balance:
         return any(self.everywhere.values[name].variables & self.free for name in atom.variables)
 
     def terms_of(self, e: Expr) -> list[Expr]:
-        """Monomials in the free parameters whose sum is about `e`. Negative terms and logarithms of them are left out."""
+        """Monomials in the free parameters whose sum is about `e`. Negative terms and logarithms are left out."""
         found = [bare(term) for monomial in sides(e)[1] for term in self.spread(monomial)]
         self.frozen |= bool(sides(e)[0])
         if len(found) > MOST_TERMS:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
+from time import monotonic
 
 import numpy as np
 
 from ..decide import decide
 from ..kernel.algebra import Expr, add, multiply
-from ..kernel.claims import Claim, Relation
+from ..kernel.claims import Certificate, Claim, Relation
 from ..kernel.terms import Rejected, Term, number, var
+from ..kernel.verdicts import check
 from ..result import Result
+from ..search.prover import Prover
+from ..search.rates import MagnitudeSearch
 from ..search.rates.facts import sides
 from ..search.rates.orders import Orders
 from ..search.rates.signs import Unsigned
@@ -19,6 +24,7 @@ from ..syntax.fields import Formula, Names, Value, as_names, as_relations, as_te
 from ..syntax.plain import BadInput, show
 from .balancing import Balance, bare
 from .minimum import Minimum, exact_minimum
+from .pairs import balance_pair
 
 MOST_FREE = 6
 
@@ -35,25 +41,31 @@ class Tuning:
         free: tuple[str, ...],
         given: tuple[Relation, ...],
         integers: frozenset[str],
-        decide: Callable[[Claim], Result],
+        timeout: float,
+        decide: Callable[[Claim, float], Result],
     ) -> None:
-        self.bound, self.free, self.integers, self.decide = bound, free, integers, decide
+        self.bound, self.free, self.integers, self.timeout = bound, free, integers, timeout
+        self.decide = lambda claim: decide(claim, timeout)
         self.admissible = tuple(dict.fromkeys([*given, *(Relation(var(name), ">", number(0)) for name in free)]))
         self.fixed = tuple(hypothesis for hypothesis in given if hypothesis.variables.isdisjoint(free))
-        balance = Balance(bound, free, self.admissible, integers)
-        self.orders = balance.everywhere
-        self.needs = tuple(filter(self.is_new, (self.at_most_one(limit) for limit in balance.needs)))
-        self.fixed += self.needs
-        self.choices = {name: balance.choices[name] for name in free}
-        self.rate = self.orders.concrete(add(balance.rate))
-        if balance.frozen:
-            tuned = Orders(self.bound, self.fixed, integers)
-            terms = sides(tuned.summands(bound.substitute(self.choices)))[1]
-            self.rate = tuned.concrete(add(tuned.dominant(map(bare, terms))))
+        self.needs: tuple[Relation, ...] = ()
+        try:
+            self.choices, self.rate = self.balanced()
+        except (BadInput, Unsigned):
+            pair = balance_pair(bound, free[0], self.admissible, integers) if len(free) == 1 else None
+            if not pair or free[0] in integers:
+                raise
+            self.choices, self.rate = {free[0]: pair[0]}, pair[1]
 
-    def at_most_one(self, limit: Expr) -> Relation:
-        small = multiply(atom**k for atom, k in limit.ordered[0][0].powers if k > 0)
-        return Relation(self.orders.concrete(small), "<=", self.orders.concrete(small / limit))
+    def balanced(self) -> tuple[dict[str, Term], Term]:
+        balance = Balance(self.bound, self.free, self.admissible, self.integers)
+        orders, terms = balance.everywhere, balance.rate
+        self.needs = tuple(filter(self.is_new, (at_most_one(orders, limit) for limit in balance.needs)))
+        self.fixed += self.needs
+        if balance.frozen:
+            orders = Orders(self.bound, self.fixed, self.integers)
+            terms = orders.dominant(map(bare, sides(orders.summands(self.bound.substitute(balance.choices)))[1]))
+        return {name: balance.choices[name] for name in self.free}, orders.concrete(add(terms))
 
     def is_new(self, need: Relation) -> bool:
         before = Orders(self.bound, self.fixed, self.integers)
@@ -75,7 +87,12 @@ class Tuning:
     def limits(self) -> list[Result]:
         """The choices are defined and meet their limits."""
         limits = (hypothesis for hypothesis in self.admissible if hypothesis not in self.fixed)
-        return [self.decide(self.claim(limit.substitute(self.choices), self.fixed)) for limit in limits]
+        return [self.within(self.claim(limit.substitute(self.choices), self.fixed)) for limit in limits]
+
+    def within(self, claim: Claim) -> Result:
+        """A choice is made of minima and maxima of powers, which suit the search for rates."""
+        proof = MagnitudeSearch(claim, Prover()).prove(monotonic() + self.timeout / 2)
+        return Result(claim, check(Certificate(claim, "proved", proof))) if proof else self.decide(claim)
 
     @cached_property
     def lower(self) -> Result:
@@ -96,7 +113,9 @@ class Tuning:
         limited = len(self.admissible) + len(self.needs) > len(self.fixed) + len(self.free)
         if limited or self.integers.intersection(self.free):
             return None
-        return exact_minimum(self.orders, self.bound, self.free)
+        with np.errstate(all="ignore"), suppress(Unsigned):
+            return exact_minimum(Orders(self.bound, self.admissible, self.integers), self.bound, self.free)
+        return None
 
     @cached_property
     def exact(self) -> list[Result]:
@@ -118,6 +137,11 @@ class Tuning:
         return [*steps, ("The terms that then dominate give the rate", Relation(self.bound, "<~", self.rate))]
 
 
+def at_most_one(orders: Orders, limit: Expr) -> Relation:
+    small = multiply(atom**k for atom, k in limit.ordered[0][0].powers if k > 0)
+    return Relation(orders.concrete(small), "<=", orders.concrete(small / limit))
+
+
 def tune(
     bound: Value,
     free: Names,
@@ -126,7 +150,7 @@ def tune(
     timeout: float = 10,
     decide: Callable[[Claim, float], Result] = decide,
 ) -> Tuning:
-    """Raises BadInput unless the bound is a sum of powers of the free parameters, apart from logarithms."""
+    """Raises BadInput for a bound that has no best choice, or none that these methods can derive."""
     term, names = as_term(bound), tuple(sorted(as_names(free)))
     if not 0 < len(names) <= MOST_FREE:
         raise BadInput(f"name from 1 to {MOST_FREE} free parameters to tune")
@@ -136,7 +160,7 @@ def tune(
         raise BadInput("a bound to tune cannot hold an expectation: write a variable for it")
     try:
         with np.errstate(all="ignore"):
-            return Tuning(term, names, tuple(as_relations(given)), as_names(integers), lambda c: decide(c, timeout))
+            return Tuning(term, names, tuple(as_relations(given)), as_names(integers), timeout, decide)
     except Unsigned as error:
         raise BadInput(f"the sign of {show(error.term):.60} is not known: give a hypothesis for it") from None
     except Rejected as error:

@@ -92,8 +92,8 @@ class Comparison:
             if clause := next(cuts(regime, self.failing, self.logs, point, excess < FAR_SMALLER), None):
                 return self.search(regime.adding(clause), depth + 1)
             if broken and excess > TOLERANCE:
-                if bound := dominated(regime, broken, point):
-                    return self.search(regime.adding(bound, without=broken), depth + 1)
+                if merged := dominated(regime, broken, point):
+                    return self.search(regime.adding(merged, without=broken), depth + 1)
                 return self.split(regime, broken, depth)
         return None
 

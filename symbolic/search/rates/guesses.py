@@ -57,7 +57,7 @@ def term_by_term(claim: Claim, effort: Effort) -> Step | None:
     for left in lefts:
         parts = [claim.with_goal(Relation(left, "<~", right)) for right in dict.fromkeys([*rights, claim.goal.right])]
         constants = ((part, guessed_constant(part, effort) or structural_constant(part, effort)) for part in parts)
-        if not (found := next((pair for pair in constants if pair[1]), None)):
+        if not (found := next(((part, constant) for part, constant in constants if constant), None)):
             return None
         steps.append(explicit(*found))
         total += found[1]
@@ -66,3 +66,16 @@ def term_by_term(claim: Claim, effort: Effort) -> Step | None:
     for step in reversed(steps):
         plan = Plan("lemma", (step, {}), {-1: plan})
     return effort.follow(explicit(claim, total), plan) and with_constant(claim, total, effort)
+
+
+def by_elimination(claim: Claim, effort: Effort) -> Step | None:
+    """Either an earlier term on the right covers the left side, or its being small forces the last one to."""
+    *earlier, last = summands(claim.goal.right)
+    cases = [Relation(claim.goal.left, "<=", right) for right in earlier]
+    rest = claim.assuming(*(case.negated() for case in cases)).with_goal(Relation(claim.goal.left, "<~", last))
+    if not earlier or not (constant := guessed_constant(rest, effort)):
+        return None
+    plan = Plan("step", (explicit(rest, constant).goal,))
+    for case in reversed(cases):
+        plan = Plan("split", (case,), {-1: plan})
+    return effort.follow(explicit(claim, constant), plan) and with_constant(claim, constant, effort)

@@ -8,11 +8,12 @@ from math import inf
 
 from flint import fmpq
 
-from ...kernel.algebra import ONE, Expr, add
+from ...kernel.algebra import ONE, Expr, Monomial, Rational, add, lift
 from ...kernel.claim_rules import defined
 from ...kernel.claims import Claim, Relation
-from ...kernel.terms import Term
-from .cases import Comparison
+from ...kernel.terms import Term, call, number, total
+from ..terms import to_number
+from .cases import Comparison, contradiction
 from .facts import derived
 from .signs import Signs, Unsigned
 from .skeleton import Skeleton
@@ -27,6 +28,31 @@ class Orders(Skeleton):
 
     def name(self, key: object, value: Term, stem: str) -> Expr:
         return self.nonzero(super().name(key, value, stem))
+
+    def concrete(self, e: Expr) -> Term:
+        """As one would write it, with the factors that share a root under one root sign."""
+        parts = [self.product(monomial, abs(c)) for monomial, c in e.ordered]
+        signed = sorted(zip(e.ordered, parts, strict=True), key=lambda pair: (pair[0][1] < 0, not pair[1].variables))
+        return total([-part if c < 0 else part for (_, c), part in signed]).substitute(self.values)
+
+    def product(self, monomial: Monomial, c: Rational) -> Term:
+        roots: dict[Rational, Expr] = {}
+        plain = lift(c)
+        for atom, k in monomial.powers:
+            shared = sum(abs(j) == abs(k) for _, j in monomial.powers) > 1
+            if k.denominator != 1 and shared and any(j == abs(k) for _, j in monomial.powers):
+                roots[abs(k)] = roots.get(abs(k), ONE) * atom.value ** (1 if k > 0 else -1)
+            else:
+                plain *= atom**k
+        whole = self.term(plain)
+        top, *bottom = whole.args if whole.op == "div" else (whole,)
+        for k, base in sorted(roots.items()):
+            root = call("sqrt", self.term(base)) if 2 * k == 1 else self.term(base) ** to_number(k)
+            top = root if top == number(1) else top * root
+        return top / bottom[0] if bottom else top
+
+    def is_empty(self) -> bool:
+        return self.signs.context.absurd or contradiction(self.regime()) is not None
 
     def ratio(self, small: Expr, large: Expr, limits: Iterable[Expr] = ()) -> float:
         """A bound on small / large, where each of the limits is at most 1."""

@@ -13,8 +13,8 @@ from ...kernel.claims import Claim, Step
 from ...kernel.terms import Rejected
 from ..prover import Prover
 from .effort import Effort, OutOfTime
-from .guesses import by_guess, term_by_term
-from .structure import by_constant_one, by_structure
+from .guesses import by_elimination, by_guess, term_by_term
+from .structure import by_constant_one, by_factors, by_structure
 
 Method = Callable[[Claim, Effort], Step | None]
 FIRST_PATIENCE, GROWTH, FIRST_SLICE = 0.1, 3, 0.4
@@ -55,11 +55,11 @@ class Rounds:
 
 class RateSearch(Rounds):
     def __init__(self, claim: Claim, prover: Prover) -> None:
-        super().__init__(claim, prover, [by_structure, by_guess, term_by_term])
+        super().__init__(claim, prover, [by_structure, by_guess, term_by_term, by_elimination])
 
 
 class MagnitudeSearch(Rounds):
     """For an ordinary inequality whose constants leave room, as a tuned bound's often do."""
 
     def __init__(self, claim: Claim, prover: Prover) -> None:
-        super().__init__(claim, prover, [by_constant_one] * (claim.goal.op in ("<", "<=", ">", ">=")))
+        super().__init__(claim, prover, [by_constant_one, by_factors] * (claim.goal.op in ("<", "<=", ">", ">=")))

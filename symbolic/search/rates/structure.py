@@ -56,7 +56,7 @@ def outline(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Outline 
 
 def by_signs(claim: Claim, effort: Effort, splits: int) -> Outline | None:
     """Where a term has no one sign, each sign is a case of its own."""
-    skeleton = Skeleton(Signs(claim, lambda sign, plan: settles(sign, plan, effort, splits >= 0)))
+    skeleton = skeleton_of(claim, effort, nested=splits < 0)
     unsigned = []
     for hypothesis in claim.given:
         try:
@@ -80,11 +80,25 @@ def by_signs(claim: Claim, effort: Effort, splits: int) -> Outline | None:
     )
 
 
+def skeleton_of(claim: Claim, effort: Effort, nested: bool = False) -> Skeleton:
+    return Skeleton(Signs(claim, lambda sign, plan: settles(sign, plan, effort, nested)))
+
+
+def by_factors(claim: Claim, effort: Effort) -> Step | None:
+    """A product is positive if its factors are."""
+    if claim.goal.op == ">" and claim.goal.right == number(0):
+        with suppress(Unsigned):
+            skeleton = skeleton_of(claim, effort)
+            skeleton.nonzero(skeleton.shape(claim.goal.left))
+            return effort.follow(claim, skeleton.signs.before(Plan("unfold")))
+    return None
+
+
 def settles(sign: Claim, plan: Plan | None, effort: Effort, nested: bool) -> bool:
     """A sign that is too much for the scalar prover may be a rate whose constant comes out below 1."""
     if effort.follow(sign, plan) if plan else effort.prove(sign):
         return True
-    return nested and number(0) not in (sign.goal.left, sign.goal.right) and bool(by_constant_one(sign, effort, -1))
+    return not nested and number(0) not in (sign.goal.left, sign.goal.right) and bool(by_constant_one(sign, effort, -1))
 
 
 def by_constant_one(claim: Claim, effort: Effort, splits: int = MOST_SPLITS) -> Step | None:
