@@ -71,4 +71,5 @@ def convexity_facts(setting: Setting, pool: Pool) -> Iterator[list[Known]]:
             for pattern in patterns(setting, own.function, basis):
                 if not pattern.cost:
                     with suppress(Rejected):
-                        yield list(signed(setting, *next(touching(setting, own.function, basis, pattern)), pool))
+                        e, script, _ = next(touching(setting, own.function, basis, pattern))
+                        yield list(signed(setting, e, script, pool))

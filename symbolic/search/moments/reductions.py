@@ -60,7 +60,7 @@ def plain_walls(setting: Setting) -> Iterator[Route]:
     for moment in setting.moments:
         for atom in atoms(setting.integrand(moment), "abs", "pow"):
             u = atom.args[0]
-            if setting.is_random(u) and not moments_in(u) and (way := setting.guess(u)) in (POS, NEG):
+            if setting.is_random(u) and not (moments_in(u) or u.kinked) and (way := setting.guess(u)) in (POS, NEG):
                 found.append(Fact(u, way | NIL * setting.samples.touches_zero(u)))
     if links := tuple(setting.stepping(fact) for fact in found if not setting.given.shows(fact)):
         yield Route(links, True)

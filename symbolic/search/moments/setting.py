@@ -188,7 +188,8 @@ class Setting:
             if need.signs == NONZERO and not moments_in(need.expr):
                 need = Fact(need.expr, View(Sequent(self.stated, need)).guess(need.expr) or NONZERO)
             if not context.shows(fact := Fact(self.unpinned(need.expr), need.signs)):
-                found.append(Known(fact, partial(self.stepping, need, bool(moments_in(need.expr)))))
+                deep = bool(moments_in(need.expr)) or View(Sequent(self.stated, need)).looks_false()
+                found.append(Known(fact, partial(self.stepping, need, deep)))
                 context = context.assuming(fact)
         return found
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import combinations, product
 from typing import NamedTuple
 
-from ...kernel.algebra import ONE, ZERO, Expr, add, factor, is_zero, variable
+from ...kernel.algebra import ONE, UNIT, ZERO, Expr, add, factor, is_zero, variable
 from ...kernel.functions import derivative
 from ...kernel.limits import T
 from ...kernel.signs import NEG, NONNEG, POS, Fact
@@ -30,12 +30,22 @@ class Contact(NamedTuple):
     infinite: bool = False
 
 
+class TwoPoints(NamedTuple):
+    """The law of x on an anchor and one other point that meets two constraints."""
+
+    x: str
+    anchor: Expr
+    other: Expr
+    basis: tuple[Constraint, ...]
+
+
 class Pattern(NamedTuple):
     """Contacts that determine the multipliers, and unless `at_zero` the least value too."""
 
     cost: int
     contacts: tuple[Contact, ...]
     at_zero: bool = False
+    law: TwoPoints | None = None
 
 
 class Candidate(NamedTuple):
@@ -43,6 +53,7 @@ class Candidate(NamedTuple):
 
     expr: Expr
     script: Script = ()
+    law: TwoPoints | None = None
 
 
 def centres(setting: Setting, x: str, constraints: Sequence[Constraint]) -> list[Expr]:
@@ -78,12 +89,12 @@ def partners(setting: Setting, x: str, anchor: Expr, basis: Sequence[Constraint]
     return []
 
 
-def tangents_from(setting: Setting, x: str, anchor: Expr, h: Expr, g: Expr) -> list[Expr]:
-    """Where a tangent of h, as a function of g, meets h again at the anchor."""
+def tangents_from(setting: Setting, x: str, anchor: Expr | None, h: Expr, g: Expr) -> list[Expr]:
+    """Where a tangent of h, as a function of g, meets h again at the anchor; without one, where their ratio is flat."""
     with suppress(Rejected):
-        rise, run = (f - setting.at(f, {x: anchor}) for f in (h, g))
+        rise, run = (f - (setting.at(f, {x: anchor}) if anchor else f.collect([x]).get(UNIT, ZERO)) for f in (h, g))
         balance = rise * derivative(g, x) - run * derivative(h, x)
-        return [p for p in setting.solutions(balance, x) if not is_zero(p - anchor)]
+        return [p for p in setting.solutions(balance, x) if anchor is None or not is_zero(p - anchor)]
     return []
 
 
@@ -104,9 +115,10 @@ def patterns_on_line(setting: Setting, x: str, h: Expr, basis: Sequence[Constrai
                 yield Pattern(sum(contact.cost for contact in chosen) + spare, chosen, bool(spare))
     for anchor in dict.fromkeys(ends + kinks) if len(basis) == 2 else ():
         for p in partners(setting, x, anchor, basis):
-            yield Pattern(1, (Contact(0, {x: anchor}), Contact(0, {x: p}, tangent)))
-    for anchor in ends if len(basis) == 1 else ():
-        for p in tangents_from(setting, x, anchor, h, basis[0].function):
+            law = TwoPoints(x, anchor, p, tuple(basis)) if moments_in(p) else None
+            yield Pattern(1, (Contact(0, {x: anchor}), Contact(0, {x: p}, tangent)), law=law)
+    for origin in (*ends, None) if len(basis) == 1 else ():
+        for p in tangents_from(setting, x, origin, h, basis[0].function):
             yield Pattern(1, (Contact(0, {x: p}, tangent),))
 
 
@@ -170,7 +182,7 @@ def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pa
         rows.append([setting.at(f, point) for f in functions])
         rows += [[setting.slope(f, x, point, order) for f in functions] for x, order in slopes]
     parts = [multiplier * f for multiplier, f in zip(solved(rows), functions, strict=False)]
-    yield Candidate(setting.tidied(h - add(parts)), script_for(setting, pattern))
+    yield Candidate(setting.tidied(h - add(parts)), script_for(setting, pattern), pattern.law)
     if basis and not pattern.at_zero:
         yield Candidate(setting.tidied(h - add(parts[1:])))
 

@@ -1,0 +1,161 @@
+"""The order in which routes are proposed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from itertools import chain
+
+from ...kernel.claims import ABSURD, Claim
+from ...kernel.signs import NIL, NONNEG, NONZERO, POS, Fact
+from ...kernel.terms import Rejected
+from ..plans import size
+from . import classics, facts, pairs, reductions
+from .programme import fitted
+from .routes import Known, Route, in_order
+from .setting import Setting
+from .support import Pool, basics_for, elimination, support, vetted
+from .targets import Target, targets
+from .touching import Candidate, Pattern, levelled, patterns, touching
+from .two_points import by_extremal_law
+
+MOST_COST, MOST_COMBINATIONS, MOST_TERMS = 5, 4, 80
+WAIT = Route(())  # no route, but a sign to look no further until those found have failed
+
+
+class Planner:
+    """The routes that samples do not speak against, cheapest first. None marks a place to look at the clock."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.found: list[Known] = []
+        self.routes_for = cache(lambda candidate: list(self.averaging(candidate)))
+
+    @cached_property
+    def setting(self) -> Setting:
+        return Setting(self.claim)
+
+    @cached_property
+    def simple(self) -> list[Known]:
+        return list(facts.simple_facts(self.setting))
+
+    def simple_pool(self) -> list[Known]:
+        return self.simple
+
+    def __iter__(self) -> Iterator[Route | None]:
+        with suppress(Rejected):
+            yield from list(classics.derivation(self.claim)) or self.routes()
+
+    def routes(self) -> Iterator[Route | None]:
+        setting = self.setting
+        if setting.context.absurd or not setting.samples.count:
+            yield Route(tuple(known.link() for known in setting.basics))
+        elif self.claim.goal != ABSURD:
+            yield from self.finishing([], tuple)
+        if setting.context.absurd:
+            return
+        for reduction in reductions.SURE:
+            if route := next(reduction(setting), None):
+                yield route
+                yield WAIT
+        if self.claim.goal == ABSURD:
+            yield from reductions.contradictions(setting)
+        elif setting.goal.signs in (NIL, NONZERO):
+            yield from reductions.other_relations(setting)
+        else:
+            yield from self.inequality()
+
+    def inequality(self) -> Iterator[Route | None]:
+        setting = self.setting
+        for known in classics.classical_facts(setting):
+            self.found.append(known)
+            yield from self.finishing([known], tuple)
+        options: dict[Target, list[Pattern]] = {}
+        later: list[Iterator[Route | None]] = []
+        for target in targets(setting):
+            options[target] = []
+            yield None
+        for cost in range(MOST_COST + 1):
+            for target in list(options):
+                if target.cost == cost:
+                    options[target] = patterns(setting, target.h, target.basis)
+                routes = self.touching(target, options[target], cost - target.cost)
+                for route in routes:
+                    yield route
+                    if route:
+                        # Further contacts for the same target mostly say the same in a harder way.
+                        later += [
+                            routes,
+                            *map(
+                                partial(self.touching, target, options.pop(target)),
+                                range(cost - target.cost + 1, MOST_COST),
+                            ),
+                        ]
+                        break
+            if cost == 0:
+                for known in pairs.goal_in_pairs(setting):
+                    yield from self.finishing([known], self.simple_pool)
+                products = list(pairs.product_facts(setting))
+                self.found += products
+                yield from self.finishing([], [*self.simple, *products].copy)
+            if cost == 1:
+                for more in facts.convexity_facts(setting, self.simple_pool):
+                    self.found += more
+                    yield None
+            if cost in (1, MOST_COST):
+                yield from self.combining()
+        yield from chain(*later, reductions.parameter_signs(setting))
+
+    def touching(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Route | None]:
+        for variants in self.candidates(target, found, cost):
+            with suppress(Rejected):
+                yield from next(filter(None, map(self.routes_for, variants)), [])
+            yield None
+
+    def combining(self) -> Iterator[Route]:
+        """Several facts at once. Then others in place of the longest, which may be too hard to prove."""
+        pool = [*self.simple, *self.found]
+        for _ in range(MOST_COMBINATIONS):
+            if not (used := support(self.setting, self.setting.goal, pool.copy)):
+                return
+            yield self.route(used)
+            longest = max(used, key=lambda known: size(known.fact.expr)).fact.expr
+            pool = [known for known in pool if size(known.fact.expr) < size(longest)]
+
+    def route(self, used: list[Known]) -> Route:
+        relevant = (self.setting.goal, *self.setting.hypotheses, *(known.fact for known in used))
+        basics = basics_for(self.setting, *(fact.expr for fact in relevant))
+        return Route(
+            tuple(known.link() for known in in_order([*basics, *used])), False, elimination(self.setting, used)
+        )
+
+    def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Iterable[Candidate]]:
+        """Pointwise inequalities in groups, of which only the first that seems to serve is tried."""
+        if cost == 0 and not target.basis:
+            yield [Candidate(target.h)]
+        yield from (touching(self.setting, target.h, target.basis, p) for p in found if p.cost == cost)
+        if cost == 2 and len(target.basis) == 1:
+            yield levelled(self.setting, target.h, target.basis[0])
+        if cost == 1:
+            yield fitted(self.setting, target.h, target.basis)
+
+    def averaging(self, candidate: Candidate) -> Iterator[Route]:
+        setting, (e, script, law) = self.setting, candidate
+        if not setting.is_random(e) or len(e.terms) > MOST_TERMS:
+            return
+        strict = setting.goal.signs == POS and not setting.samples.touches_zero(e)
+        for signs in [NONNEG, POS][: 1 + strict]:
+            if known := vetted(setting, Fact(e, signs), self.simple_pool, script * (signs == NONNEG)):
+                self.found += [known] * (signs == NONNEG)
+                routes = list(self.finishing([known], self.simple_pool))
+                for goal in by_extremal_law(setting, known, law, self.simple_pool) if law and routes else ():
+                    yield self.route([goal])._replace(script=())
+                yield from routes
+
+    def finishing(self, chosen: list[Known], pool: Pool) -> Iterator[Route]:
+        """The route that proves these facts, and whichever others the goal seems to need."""
+        setting = self.setting
+        with suppress(Rejected):
+            if (used := support(setting, setting.goal, pool, chosen)) is not None:
+                yield self.route(used)
