@@ -143,8 +143,8 @@ def chain(links: Sequence[Relation]) -> Math | Code:
 
 
 def _latex(subject: Term | Relation) -> str:
-    """With `eps` as the letter that it abbreviates, unless that letter is in the formula too."""
-    latex = to_latex(subject)
+    """With an exponent such as 3/4 on one line, and `eps` as its letter unless that is in the formula too."""
+    latex = re.sub(r"\^\{(-?)\\frac\{(\d+)\}\{(\d+)\}\}", r"^{\1\2/\3}", to_latex(subject))
     for short, letter in ABBREVIATIONS.items():
         if letter not in latex:
             latex = latex.replace(rf"\mathit{{{short}}}", f"{letter} ")

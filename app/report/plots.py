@@ -72,7 +72,11 @@ def _figure(plot: Plot) -> Figure:
             axis.set_minor_locator(NullLocator())
     labels = [_wrapped(curve.label, 60) for curve in plot.curves]
     columns = 2 if max(map(len, labels), default=0) <= 28 else 1
-    legend = axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(-0.02, -0.19), ncols=columns)
+    legend = axes.legend(
+        axes.lines, [" "] * len(labels), loc="upper left", bbox_to_anchor=(-0.02, -0.19), ncols=columns
+    )
+    for text, label in zip(legend.texts, labels, strict=True):
+        text.set_text(label)  # only now, as a legend may drop a label that starts with an underscore
     texts = [axes.set_xlabel(_wrapped(plot.x_label, 200)), axes.set_ylabel(_wrapped(plot.y_label, 36))]
     for text in (*texts, *legend.texts):
         text.set_parse_math(False)

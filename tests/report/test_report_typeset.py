@@ -34,6 +34,7 @@ def outline(math):
         ("sqrt(T*log(N)) <~ 2*3.25", "sqrt<Tlog(N)>≲2⋅3.25"),
         ("Var[Y] >= E[abs(Y)]", "Var[Y]≥𝔼[|Y|]"),
         ("mu_star + theta_hat_t > eps*α", "sup<μ; ∗>+sub<over<θ; ˆ>; t>>εα"),
+        ("T^(3/4) > T^(-1/2)", "sup<T; 3/4>>sup<T; −1/2>"),
         ("eps == varepsilon", "eps=ε"),
         ("binomial(n, k) <= min(factorial(n), floor(x))", "(frac<n; k>)≤min{n!,⌊x⌋}"),
     ],
