@@ -58,7 +58,6 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, slopes.by_slope),
     (0, transforms.name_root),
     (0, transforms.wall_from_fact),
-    (0, boxes.around_zero),
     (0, boxes.by_bisection),
     (0, boxes.cut_off_end),
     (0, integers.enumerate_range),
@@ -66,6 +65,7 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
     (1, boxes.cut_off_tail),
+    (1, boxes.around_zero),
     (1, cuts.by_bound),
     (1, linear.subtract_fact),
     (1, transforms.change_variable),
@@ -210,8 +210,9 @@ class Prover:
         sure = self.first_move(node)
         if sure or not node.view:
             yield from [(0, sure)] if sure else []
-            if sure and sure.plan.otherwise:
-                yield 1, node.supplies[None].get(1) if allowance else None
+            # Even a sure step can rest on a wrong guess, or lead where no tactic can go on.
+            if sure and (sure.plan.otherwise or any(goal.failed_with == inf for goal in sure.open_goals())):
+                yield from [(1, None)] if not allowance else [(1, m) for m in [node.supplies[None].get(1)] if m]
             return
         free_choice_made = False
         for base, tactic in CHOICES:

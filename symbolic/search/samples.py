@@ -123,7 +123,9 @@ class Samples:
         good = np.ones(self.count, bool)
         for e, allowed in facts:
             signs = self.signs(e)
-            level = (signs == 0) & np.isfinite(self.estimate(e)[1]) & self.on_wall if allowed & NIL else False
+            level = (
+                (signs == 0) & np.isfinite(self.estimate(e)[1]) & (self.on_wall | e.kinked) if allowed & NIL else False
+            )
             good &= level | (signs > 0) & bool(allowed & POS) | (signs < 0) & bool(allowed & NEG)
         return good
 

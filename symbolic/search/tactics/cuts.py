@@ -131,7 +131,7 @@ def by_means(view: View) -> Plans:
     terms = [Expr({monomial: c}) for monomial, c in view.expr.ordered]
     owed = [term for term in terms if view.context.sign(term) & NEG]
     spare = [term for term in terms if term not in owed]
-    if view.signs != NONNEG or not owed or not 3 <= len(spare) <= 12 or len(view.expr.variables) < 3:
+    if view.signs != NONNEG or not owed or not 3 <= len(spare) <= 12 or len(view.expr.variables) < 2 or len(owed) > 3:
         return
     *columns, target = ({None: fmpq(1), **dict(term.ordered[0][0].powers)} for term in (*spare, owed[0]))
     weights = cone_weights(columns, target)

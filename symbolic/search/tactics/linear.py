@@ -12,19 +12,25 @@ from ...kernel.context import FALSE
 from ...kernel.sequents import Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_of_product
 from ..cone import cone_weights
-from ..plans import Plan, Plans, View, atoms, size
+from ..plans import Plan, Plans, View, atoms, cases, size
+from ..samples import affine_parts
 
 MOST_COLUMNS = 900
 
 
 def oriented(view: View) -> list[Fact]:
-    """The facts as `>= 0`, `> 0` or `== 0`, an equation in both directions, without those that one monomial makes."""
+    """The facts as `>= 0`, `> 0` or `== 0`, an equation in both directions, without those that one monomial makes.
+
+    The bounds on sin, cos and abs count as facts too.
+    """
     facts = []
     for e, signs in view.context.facts:
         if signs != NONZERO and len(expand(e).terms) > 1:
             facts += [Fact(e, signs)] * (not signs & NEG) + [Fact(-e, flipped(signs))] * (not signs & POS)
     waves = atoms(view.expr, "sin", "cos")
-    return facts + [Fact(atom**1 * way + 1, NONNEG) for atom in waves for way in (1, -1)]
+    kinks = dict.fromkeys(atom for e in (view.expr, *view.context.bounds) if e.kinked for atom in atoms(e, "abs"))
+    facts += [Fact(atom**1 * way + 1, NONNEG) for atom in waves for way in (1, -1)]
+    return facts + [Fact(atom**1 + expand(atom.args[0]) * way, NONNEG) for atom in kinks for way in (1, -1)]
 
 
 def monomial_fact(view: View, monomial: Monomial) -> Fact | None:
@@ -76,6 +82,17 @@ def monomials(goal: Expr, columns: list[Fact]) -> list[Monomial]:
     return list(dict.fromkeys(m for e in (goal, *(expand(c.expr) for c in columns)) for m, _ in e.ordered))
 
 
+def summed(parts: tuple[Fact, ...]) -> Plan:
+    """A part that is not evident is a multiple of |u| + u or |u| - u, and takes two cases."""
+    proofs = {}
+    for i, (e, _) in enumerate(parts, -len(parts) - 1):
+        for atom in atoms(e, "abs")[-1:] if e.kinked else ():
+            by_cases = cases(atom.args[0], NONNEG, NEG)
+            plain = (atom**1).terms.keys() <= expand(e).terms.keys()  # with no factor whose sign is needed
+            proofs[i] = Plan("weaken").followed_by(by_cases) if plain else by_cases
+    return Plan("sum", parts, proofs)
+
+
 def combination(view: View, columns: list[Fact]) -> Plans:
     if view.signs not in (POS, NONNEG):
         return
@@ -89,7 +106,7 @@ def combination(view: View, columns: list[Fact]) -> Plans:
     weights = cone_weights(vectors, {} if absurd else goal.terms, strict if absurd or view.signs == POS else None)
     if weights is not None:
         parts = tuple(Fact(fact.expr * w, fact.signs) for fact, w in zip(everything, weights, strict=True) if w)
-        yield Plan("have", (Fact(Expr({}), POS),), {-2: Plan("sum", parts)}) if absurd else Plan("sum", parts)
+        yield Plan("have", (Fact(Expr({}), POS),), {-2: summed(parts)}) if absurd else summed(parts)
 
 
 def cancel_one_fact(view: View) -> Plans:
@@ -110,7 +127,7 @@ def cancel_one_fact(view: View) -> Plans:
         return None
 
     if len(facts) < 12 and (parts := search(expand(view.expr), view.signs, (), 0)):
-        yield Plan("sum", parts)
+        yield summed(parts)
 
 
 def linear_combination(view: View) -> Plans:
@@ -138,8 +155,10 @@ def monomial_multiples(view: View) -> Plans:
 
 
 def bookkeeping(view: View) -> Plans:
-    """Among many facts, calculus has too many ways to go, and a programme should come first."""
-    if len(oriented(view)) >= 6 and len(view.sequent.variables) >= 6:
+    """Among many facts, or facts that are no walls, calculus has too many ways to go, so a programme comes first."""
+    facts = oriented(view)
+    curved = any(not any(affine_parts(e, x) for x in e.variables) and len(e.variables) > 1 for e, _ in facts)
+    if (len(facts) >= 6 and len(view.sequent.variables) >= 6) or (curved and not atoms(view.expr, "exp", "log")):
         yield from monomial_multiples(view)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...kernel.algebra import Atom, Expr, expand, factor, variable
 from ...kernel.context import FALSE
-from ...kernel.functions import rebuild
+from ...kernel.functions import floor, rebuild
 from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped, sign_of_power
 from ..plans import Plan, Plans, View, atoms, cases, factors, have, size
 from ..samples import affine_parts
@@ -18,11 +20,16 @@ def clash(view: View) -> Plans:
             yield view.without([fact], fact)
 
 
+def integrality_lost(view: View, x: str, slope: Expr) -> int:
+    """Solving for a real loses nothing. Solving n = 2 k for n loses less than solving it for k."""
+    return 0 if x not in view.context.integers else 1 if slope.rational in (1, -1) else 2
+
+
 def eliminate_equality(view: View) -> Plans:
     """Solve an equation among the facts for a variable in which it is affine, and put the solution in."""
     equations = [e for e, signs in view.context.facts if signs == NIL]
     solved = [(x, *parts) for e in equations for x in sorted(e.variables) if (parts := affine_parts(e, x))]
-    solved.sort(key=lambda s: (view.context.sign(s[1]) & NIL, s[0] in view.context.integers, size(s[1])))
+    solved.sort(key=lambda s: (view.context.sign(s[1]) & NIL, integrality_lost(view, *s[:2]), size(s[1])))
     for x, slope, rest in solved:
         if view.context.sign(slope) != NIL:
             nonzero = cases(slope, NIL, NONZERO) if view.context.sign(slope) & NIL else None
@@ -47,28 +54,42 @@ def solve_equality(view: View) -> Plans:
 
 def resolve_kink(view: View) -> Plans:
     """Give a sign to the argument of an abs, or to the base of a power."""
-    for atom in atoms(view.expr, "abs", "pow"):
+    kinks = atoms(view.expr, "abs", "pow")
+    for atom in kinks[::-1] if view.signs in (POS, NONNEG) else ():
+        pair = both_signs(view, Fact(expand(view.expr), view.signs), atom)
+        if pair and view.guess(atom.args[0]) == NONZERO:
+            yield have(*pair).followed_by(cases(atom.args[0], NONNEG, NEG))
+    for atom in kinks:
         yield from kink_cases(view, atom)
+
+
+def both_signs(view: View, fact: Fact, atom: Atom) -> list[Fact]:
+    """|u| <= v is the pair u <= v and -u <= v. Empty if the fact is not of that form."""
+    parts = linear_in(fact.expr, atom) if atom.kind == "abs" and fact.signs not in (NIL, NONZERO) else None
+    if not parts or view.context.sign(parts[0]) & NONZERO != flipped(fact.signs & NONZERO):
+        return []
+    slope, rest = parts
+    return [Fact(rest + slope * atom.args[0] * way, fact.signs) for way in (1, -1)]
 
 
 def kink_cases(view: View, atom: Atom) -> Plans:
     plan = view.settle(atom.args[0], strictly=atom.kind == "pow")
     if plan is None and atom.kind == "pow" and view.context.sign(atom.args[0]) == NIL:
         plan = view.settle(atom.args[1])
+    if plan is None and atom.kind == "pow" and view.context.sign(atom.args[0]) == NEG:
+        odd = atom.args[1] - floor(view.context, atom.args[1] / 2) * 2
+        plan = cases(odd, NONPOS, POS) if not any(atoms(e, "floor") for e, _ in view.context.facts) else None
     if plan:
         yield plan.costing(-plan.penalty)
 
 
 def resolve_kinked_fact(view: View) -> Plans:
-    """|u| <= v is the pair u <= v and -u <= v. Any other abs in a fact takes cases."""
     for fact in view.context.facts:
-        for atom in atoms(fact.expr, "abs", "pow")[:1]:
-            parts = linear_in(fact.expr, atom) if atom.kind == "abs" and fact.signs not in (NIL, NONZERO) else None
-            if parts and not parts[0].kinked and view.context.sign(parts[0]) & NONZERO == flipped(fact.signs & NONZERO):
-                slope, rest = parts
-                pair = [Fact(rest + slope * atom.args[0] * way, fact.signs) for way in (1, -1)]
-                plan = view.without([fact], *pair)
-                yield Plan(plan.rule, plan.arguments, {i: cases(atom.args[0], NONNEG, NEG) for i in (-2, -3)})
+        kinks = atoms(fact.expr, "abs", "pow")
+        for atom in kinks[::-1]:
+            if pair := both_signs(view, fact, atom):
+                yield replace(view.without([fact], *pair), then={i: cases(atom.args[0], NONNEG, NEG) for i in (-2, -3)})
+        for atom in kinks[:1]:
             yield from kink_cases(view, atom)
 
 

@@ -26,13 +26,6 @@ def grouped(e: Expr, wanted: Callable[[Atom, Rational], bool]) -> dict[Monomial,
     return {part: add(terms) for part, terms in groups.items()}
 
 
-def two_sides(view: View, parts: list[Expr], strictly: bool) -> Plan | tuple[Expr, Expr]:
-    """The goal as left - right with neither negative, from two parts; or a step that settles a part's sign."""
-    left, right = sorted(parts, key=lambda part: view.guess(part) != POS)
-    unsettled = view.settle(right, strictly) or view.settle(left, strictly)
-    return unsettled or (factor(left), factor(-right))
-
-
 def by_sign(view: View) -> list[Expr]:
     """The terms that seem positive, and the others."""
     positive = Expr({m: c for m, c in view.expr.terms.items() if view.guess(Expr({m: c})) == POS})
@@ -60,8 +53,8 @@ def take_logs(view: View) -> Plans:
             result = log(a) - log(b)
             scored[result] = (sum(atom in compound for atom in atoms(result, "exp")), size(result), [a, b])
     for buried, _, parts in sorted(scored.values(), key=lambda entry: entry[:2]):
-        sides = two_sides(view, parts, True)
-        plan = sides if isinstance(sides, Plan) else Plan("increasing", ("log", *sides))
+        left, right = sorted(parts, key=lambda part: view.guess(part) != POS)
+        plan = view.settle(right) or view.settle(left) or Plan("increasing", ("log", factor(left), factor(-right)))
         yield plan.costing(0 if (compound or steep) and not buried else 1 + (buried > 1))
 
 
@@ -103,8 +96,12 @@ def raise_to_power(view: View) -> Plans:
         splits.setdefault(frozenset(by_sign(view)), (2, False))
     for parts, (order, pressing) in splits.items():
         if all(part.terms for part in parts) and len(parts) == 2 and len(view.expr.terms) ** order < 5000:
-            sides = two_sides(view, sorted(parts, key=lambda part: part.key), False)
-            plan = sides if isinstance(sides, Plan) else Plan("increasing", ("power", *sides, lift(order)))
+            left, right = sorted(parts, key=lambda part: (view.guess(part) != POS, part.key))
+            plan = Plan("increasing", ("power", factor(left), factor(-right), lift(order)))
+            # Once used, the signs of the two sides would only be in the way.
+            plan = plan.followed_by(view.without([]))
+            if view.guess(left) != POS or view.guess(right) != NEG:
+                plan = view.settle(right, False) or view.settle(left, False) or plan
             yield plan.costing(0 if pressing or plan.penalty else 1)
 
 
