@@ -26,7 +26,7 @@ from .algebra import (
     rational_power,
 )
 from .enclosures import constant_floor
-from .signs import NIL, NONNEG, NONPOS, NONZERO, POS, Fact, within
+from .signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, within
 from .terms import require
 
 if TYPE_CHECKING:
@@ -70,6 +70,9 @@ def power(context: Context, base: Expr, exponent: Expr) -> Expr:
         return base ** int(k) if k.q == 1 else magnitude(context, base, k)
     if context.sign(base) == POS:
         return exp(context, factor(exponent) * log(base))
+    for odd in (0, 1) if context.sign(base) == NEG else ():
+        if is_integer(context, expand((exponent - odd) / 2)):
+            return exp(context, factor(exponent) * log(base)) * (-1) ** odd
     if context.sign(base) == NIL and context.sign(exponent) == POS:
         return ZERO
     return Atom("pow", (base, exponent)) ** 1

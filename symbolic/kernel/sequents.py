@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, reduce
+from functools import cached_property
 
 from flint import fmpq
 
@@ -111,8 +111,9 @@ class Reader:
                 self.need(a, POS)
                 return log(a)
             case (("min" | "max"), _):
-                side = 1 if op == "max" else -1
-                return reduce(lambda a, b: (a + b + magnitude(self.context, a - b) * side) / 2, args)
+                half = (len(args) + 1) // 2  # each level doubles the formula, so keep the levels few
+                a, b = (self.apply(op, part) if part[1:] else part[0] for part in (args[:half], args[half:]))
+                return (a + b + magnitude(self.context, a - b) * (1 if op == "max" else -1)) / 2
             case (("cosh" | "sinh" | "tanh"), [a]):
                 up, down = exp(self.context, a), exp(self.context, -a)
                 if op == "tanh":

@@ -147,8 +147,18 @@ def laws(claim):
             yield [(real(Fraction(1, len(chosen))), {**fixed, **atom}) for atom in chosen]
 
 
+SETTLED = {}
+
+
 def broken(goal):
     """Whether a point of the grid shows a claim or a sequent to be false."""
+    key = goal if isinstance(goal, Claim) else goal.key
+    if key not in SETTLED:
+        SETTLED[key] = search_grid(goal)
+    return SETTLED[key]
+
+
+def search_grid(goal):
     if isinstance(goal, Claim):
         for law in laws(goal):
             with suppress(Unclear):

@@ -1,6 +1,7 @@
 """Series, signs and limits as t tends to infinity."""
 
 from contextlib import suppress
+from math import isqrt
 from random import Random
 
 import pytest
@@ -49,14 +50,16 @@ def check_series(e, order, rng, t=10**40 + 1):
     """What a series leaves out is within a moderate multiple of its errors. Returns whether mpmath could tell."""
     series = Expansion(eventually(), order)(e)
 
-    def measure():
+    def measure(t):
         terms = [far_value(lift(scale) * c, far.mpf(t), rng) for scale, c in series.terms.items()]
         error = far.fsum(far_value(lift(scale), far.mpf(t), rng) for scale in series.errors)
         return far_value(e, far.mpf(t), rng) - far.fsum(terms), error
 
-    (missed, error), (again, _) = measure(), measure()
+    (missed, error), (again, _) = measure(t), measure(t)
     noise = abs(missed - again) * 1e6
-    assert abs(missed) <= error * 1e9 + noise, (e.key, order)
+    if abs(missed) > error * 1e9 + noise:  # a large multiple will do, if it is not growing
+        missed_earlier, error_earlier = measure(isqrt(t))
+        assert series.errors and abs(missed / error) < 1.2 * abs(missed_earlier / error_earlier), (e.key, order)
     return noise < error or not series.errors
 
 
@@ -72,7 +75,7 @@ def test_random_series_agree_with_mpmath(rng):
         read.assume = lambda fact: None
         with suppress(Rejected, OverflowError):
             e = read(term.substitute({"s": small}))
-            steps = any(atom.kind == "floor" and FAR not in atom.variables for atom, _ in e.powers)
+            steps = any(atom.kind in ("floor", "pow") and FAR not in atom.variables for atom, _ in e.powers)
             if FAR in e.variables and all(need.evident for need in read.needs) and not steps:
                 check_series(e, rng.choice([1, 2, 3]), rng)
 

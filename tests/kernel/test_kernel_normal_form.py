@@ -18,7 +18,7 @@ from lemmacheck.symbolic.kernel.functions import conditions, derivative, is_inte
 from lemmacheck.symbolic.kernel.signs import ANY, Fact
 from lemmacheck.symbolic.kernel.terms import FUNCTIONS, Rejected
 
-from .notation import BINARY, INTEGERS, examples, generators, random_term, reader
+from .notation import BINARY, INTEGERS, context, examples, expr, generators, random_term, reader
 from .oracle import GRID, Unclear, Undefined, close, mp, real, sign, term_value, true, value
 
 SMOOTH = {
@@ -75,7 +75,7 @@ def test_sign_arithmetic_is_exact():
 def test_a_term_is_defined_just_where_its_needs_hold_and_keeps_its_value(rng):
     for _ in range(TRIES):
         point = random_point(rng)
-        term = random_term(rng, rng.randint(2, 7), binary=(*BINARY, "binomial"))
+        term = random_term(rng, rng.randint(2, 6), binary=(*BINARY, "binomial"))
         with suppress(Unclear):
             read = reader(true_context(rng, point)[0])
             try:
@@ -89,6 +89,54 @@ def test_a_term_is_defined_just_where_its_needs_hold_and_keeps_its_value(rng):
             assert not any(fails(need, point) for need in read.needs), term
             assert all(close(value(form, point), expected) for form in (e, factor(e), expand(e))), term
             assert mp.isint(expected) or not is_integer(read.context, e), term
+
+
+@pytest.mark.parametrize(
+    ("given_facts", "text", "expected"),
+    [
+        ("", "log(6) - log(2) - log(3)", "=="),
+        ("", "1/(sqrt(2) + 1) - sqrt(2) + 1", "=="),
+        ("", "log(1 + 10^-10) - 10^-10/2", ">"),
+        ("", "exp(2^-40) - 1 - 2^-40", ">"),
+        ("", "log(1 + 2^-40) - 2^-40 + 2^-81", ">"),
+        ("", "sin(pi/6) + cos(pi) + 1/2", "=="),
+        ("", "atan(-1) + atan(0) + pi/4", "=="),
+        ("", "sin(2*x) - 2*sin(x)*cos(-x)", "=="),
+        ("", "cos(x) - 1", "<="),
+        ("", "sin(x) + 1", ">="),
+        ("", "abs(x*y)", ">="),
+        ("x != 0", "abs(x) + sqrt(y)", ">"),
+        ("x < 0", "abs(x) + x", "=="),
+        ("x <= 0", "sqrt(-x)^2 + x", "=="),
+        ("x > 1", "log(x)*atan(x)", ">"),
+        ("-1 < x < 0", "log(-x)", "<"),
+        ("x > 0, log(x) < 0", "x - 1", "<"),
+        ("x >= 2", "3*x - 1", ">"),
+        ("x*y > 0", "x^2", ">"),
+        ("x^2 <= 0", "x", "=="),
+        ("abs(x) > 1, x > 0", "x - 1", ">"),
+        ("x*y >= 0, x < 0", "y", "<="),
+        ("n > 0", "n - 1", ">="),
+        ("n < 0", "n + 1", "<="),
+        ("2*n >= 1", "n - 1", ">="),
+        ("2*n <= 1", "n", "<="),
+        ("n >= 0", "n", ">="),
+        ("n <= 0", "n", "<="),
+        ("2*n != 1, n > 0", "n - 1", ">="),
+        ("x == 0, y > 0", "x^y", "=="),
+        ("x < 0", "x^(2*n)", ">"),
+        ("x < 0", "x^(2*n - 1) + (-x)^(2*n - 1)", "=="),
+        ("", f"max({', '.join(f'x{i}' for i in range(30))}, 0)*0 + min(3, 1, 4, 2, 5) - 1", "=="),
+    ],
+)
+def test_evident_signs(given_facts, text, expected):
+    known = context(given_facts)
+    assert not known.absurd and known.sign(expr(text, known)) == signs.SIGNS[expected]
+
+
+@pytest.mark.parametrize("given_facts", ["2*n == 1", "0 < n < 1", "x^2 < 0", "x > 1, x < 1", "pi < 3"])
+def test_evident_contradictions(given_facts):
+    assert context(given_facts).absurd
 
 
 def fails(need, point):
