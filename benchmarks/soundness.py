@@ -74,7 +74,7 @@ def planted(claims: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--claims", type=int, default=101_000)
+    parser.add_argument("--claims", type=int, default=106_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--planted", action="store_true", help="break the kernel in several ways, and see each caught")
     options = parser.parse_args()

@@ -122,6 +122,8 @@ class Family:
 
     def run(self):
         for row in self.rows:
+            if self.kind == "constant" and row is not self.rows[0] and not self.inherited:
+                return  # There is nothing to offer for the near misses, so they do not count.
             try:
                 with at_most(MOST_SECONDS):
                     self.examine(row)

@@ -9,16 +9,21 @@ HERE = Path(__file__).parent
 KINDS = ("scalar", "moment", "rate", "constant")
 FIELDS = ("claim", "given", "integers", "random", "minimize", "maximize")
 NUMBERS = ("1", "2", "3", "1/2", "1/3", "3/2", "2/3", "4", "5", "10", "1/4", "5/2", "1/10", "7")
+AFFINE = ("{x} + {a}", "{x} - {a}", "{a} - {x}", "{a}*{x}", "-{x}", "{x}/{a}", "{a}*{x} - {b}", "{a}*{x} + {b}")
 SHAPES = (
-    *("{x} + {a}", "{x} - {a}", "{a} - {x}", "{a}*{x}", "-{x}", "{x}/{a}", "{a}*{x} - {b}", "{a}*{x} + {b}") * 3,
+    *AFFINE * 3,
     *("{x}^2", "{a}/{x}", "1/({x} - {a})", "{x}*{y}", "{x} + {y}", "{x} - {y}", "{x}/{y}", "{x}^3", "{x}^2 - {a}"),
     *("abs({x})", "sqrt({x})", "exp({x})", "log({x})", "floor({x})", "max({x}, {a})", "min({x}, {y})", "{x}^{a}"),
+    *("-log({x})", "exp(-{x})", "-sqrt({x})", "-abs({x})", "-1/{x}", "{a} - log({x})", "ceil({x})", "{a}^{x}"),
 )
-FUNCTIONS = ("exp", "log", "sqrt", "abs") * 3 + ("floor", "ceil") * 2 + ("tanh", "cosh", "sinh", "sin", "cos", "atan")
+FUNCTIONS = (
+    ("exp", "log", "sqrt", "abs", "-") * 3 + ("floor", "ceil") * 2 + ("tanh", "cosh", "sinh", "sin", "cos", "atan")
+)
 SWAPS = {
     **{"<=": ("<", "<", "<", ">=", "=="), ">=": (">", ">", ">", "<=", "=="), "<": ("<=", "<=", "!=", ">")},
     **{">": (">=", ">=", "!=", "<"), "==": ("<=", ">=", "!=", "<"), "!=": ("==", ">", "<"), "<~": ("<~",)},
 }
+OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!=", "!=": "=="}
 SLIPS = {"floor": "ceil", "ceil": "floor", "min": "max", "max": "min", "abs": "", " + ": " - ", " - ": " + "}
 SLIPS |= {"sin": "cos", "cosh": "sinh", "sqrt": "abs", "Var": "E", "*": "/"}
 RELATION, NUMBER = r"<~|<=|>=|==|!=|<|>", r"(?<![\w.])\d+(?:\.\d+)?"
@@ -78,11 +83,11 @@ class Generator(Random):
     def instance(self, seed):
         """A seed with terms and numbers put in."""
         names = ["X", "Y", "c"] if "random" in seed else ["x", "y", "z"]
-        plain = 0.6 if kind_of(seed) == "constant" else 0.35
+        shapes = AFFINE if kind_of(seed) == "constant" else SHAPES
         values = {"A": self.positive(), "B": self.positive(), "K": self.choice("12345")}
         for letter, name in zip("UVW", names, strict=True):
-            shape = self.choice(SHAPES).format(x=name, y=self.choice(names), a=self.positive(), b=self.positive())
-            values[letter] = name if self.random() < plain else f"({shape})"
+            shape = self.choice(shapes).format(x=name, y=self.choice(names), a=self.positive(), b=self.positive())
+            values[letter] = name if self.random() < 0.35 else f"({shape})"
         claim, *given = (re.sub(r"\b[ABKUVW]\b", lambda m: values[m[0]], t) for t in (seed["claim"], *seed["given"]))
         return {**seed, "claim": claim, "given": given}
 
@@ -91,7 +96,7 @@ class Generator(Random):
         if depth == 0 or self.random() < 0.1:
             return self.choice(leaves) if self.random() < 0.75 else self.choice((self.signed(), self.positive(), "e"))
         a, b = self.term(leaves, depth - 1), self.term(leaves, self.randrange(depth))
-        forms = [f"({a} {op} {b})" for op in "+-*/"] + [f"{self.choice(FUNCTIONS)}({a})"] * 4
+        forms = [f"({a} {op} {b})" for op in "+-*/"] + [f"({self.choice(FUNCTIONS)}({a}))"] * 4
         forms += [f"({a}^{self.choice(('2', '2', '3', '(-1)', '(1/2)', '(2/3)', '0'))})", f"({a}^{b})"]
         return self.choice([*forms, f"{self.choice(('min', 'max'))}({a}, {b})"])
 
@@ -140,7 +145,12 @@ class Generator(Random):
     def near_miss(self, row):
         texts = [row["claim"], *row["given"]]
         i = self.randrange(len(texts))
-        match self.choice(("number", "number", "relation", "relation", "drop", "tilt", "tilt", "slip", "declare")):
+        match self.choice(("number", "relation", "tilt") * 4 + ("drop", "slip", "declare") * 2 + ("assume", "turn")):
+            case "turn" if i and kind_of(row) in ("scalar", "moment"):
+                texts[0], texts[i] = (self.rewritten(texts[k], RELATION, OPPOSITE.get) for k in (i, 0))
+            case "assume":
+                leaves = self.choice(([*names_in(row), "1"], ["1", "2", "pi"]))
+                texts.append(f"{self.term(leaves, 1)} {self.choice(('<=', '>', '==', '!='))} {self.signed()}")
             case "number":
                 texts[i] = self.rewritten(texts[i], NUMBER, self.nudged)
             case "relation":

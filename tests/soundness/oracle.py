@@ -149,7 +149,7 @@ def is_best(row, statement, verdict):
     problem = Problem(anything, region, statement.integers & parameters)
     choices = [point for point in nominees(problem) if settled(problem, point, (HOLDS, FAILS)) in (HOLDS, FAILS)]
     constants = [(name, parse(f"({verdict.fails_beyond}) {way} {distance}")) for distance in BEYOND]
-    outers = [[*point, constant] for point in choices[-2:] for constant in constants]
+    outers = [[*point, constant] for point in (choices[-2:] if parameters else [[]]) for constant in constants]
     confirmed = [Evidence(verdict.witness, outer).shows(statement, FAILS) for outer in outers]
     return met and any(confirmed)
 
