@@ -58,8 +58,14 @@ def fit_of_the_per_step_posterior(problem: Problem) -> Values:
     return problem.sizes | fits | {"n": len(problem.data)}
 
 
+# A learner that shares too little weight pays for every step after this switch.
+ONE_CLEAR_SWITCH = Switching(
+    Problem(6, 0, [[[1, 1]]], [[[[1, 99]]], [[[99, 1]]]], [[1, 1, 1, 0, 0, 0]]), [0, 0, 0, 1, 1, 1], 1 / 5
+)
+
+
 @paper.property("eq-18", instances=switchings(), examples=2000)
-@paper.property("eq-18-repaired", "eq-19-repaired", instances=switchings(), examples=100)
+@paper.property("eq-18-repaired", "eq-19-repaired", instances=switchings(), examples=100, pinned=[ONE_CLEAR_SWITCH])
 def fixed_share_against_a_path(case: Switching) -> Values:
     problem, path = case.problem, jk.Path(case.problem.policies, case.path)
     predictor = jk.fixed_share(problem.policies, problem.data, case.alpha)

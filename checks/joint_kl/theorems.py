@@ -172,6 +172,7 @@ def risk_of_the_averaged_switching_posterior(instance: tuple[Problem, int, int])
     *("mixture-regret", "online-to-batch"),
     instances=st.tuples(problems(sizes=(2, 3)), st.integers(0, 3), st.integers(1, 2)),
     examples=15,
+    pinned=[(Problem(2, 0, [[[1, 9]], [[9, 1]]], [[[[1, 99]]], [[[99, 1]]]], []), 3, 1)],  # the truth switches
 )
 def regret_of_predicting_in_turn(instance: tuple[Problem, int, int]) -> Iterator[Sample]:
     problem, n, switches = instance

@@ -31,8 +31,8 @@ def tails(paper: Paper) -> None:
     )
     paper.claim(
         "larger-remainder",
-        "lam^2*max(y^2/2, phi) <= lam^2*C/2*phi",
-        given=["C >= 2", "y^2 <= C*phi"],
+        "x <= lam^2*C/2*phi",
+        given=["C >= 2", "y^2 <= C*phi", "x <= lam^2*max(y^2/2, phi)"],
         title="The pointwise bound covers both cases",
     )
     paper.claim(
@@ -40,7 +40,7 @@ def tails(paper: Paper) -> None:
         "exp(-lam*y) - 1 + lam*y <= lam^2*C/2*phi",
         given=["C >= 2", "y^2 <= C*phi", "0 <= lam <= 1"],
         where={"phi": BERNSTEIN.gauge},
-        uses=["exponential-scaled", use("larger-remainder", phi="phi")],
+        uses=["exponential-scaled", use("larger-remainder", x="exp(-lam*y) - 1 + lam*y", phi="phi")],
         title="The scaled remainder is within the original one",
     )
     paper.claim(
