@@ -6,6 +6,7 @@ from dataclasses import replace
 from time import monotonic
 
 from .kernel.claims import ABSURD, Certificate, Claim, Step
+from .kernel.sequents import Sequent
 from .kernel.terms import Rejected, Term
 from .kernel.verdicts import Judgement, check
 from .result import Hints, Result
@@ -72,8 +73,14 @@ def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hin
         turn *= GROWTH
     if judgement:
         return against(judgement)
-    stuck = prover.stuck and show(to_relation(prover.stuck.goal, prover.stuck.context))
-    return Result(claim, open_goal=stuck or show(claim.goal), slack=refuter.slack)
+    return Result(claim, open_goal=described(prover.open_goal(claim)) or show(claim.goal), slack=refuter.slack)
+
+
+def described(goal: Sequent | None) -> str | None:
+    if goal is None:
+        return None
+    left, *facts = (show(to_relation(fact, goal.context)) for fact in (goal.goal, *goal.context.facts))
+    return f"{left} given {', '.join(facts)}" if facts else left
 
 
 def against(judgement: Judgement) -> Result:

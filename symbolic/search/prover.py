@@ -12,6 +12,7 @@ from time import monotonic
 import numpy as np
 
 from ..kernel.claims import Claim, Step
+from ..kernel.context import FALSE
 from ..kernel.replay import Goal, reduce_goal
 from ..kernel.sequents import Sequent
 from ..kernel.terms import Rejected, Term
@@ -139,7 +140,6 @@ class Prover:
         self.sure: list[Tactic] = [partial(transforms.hinted_change, substitutions), *SURE]
         self.work, self.next_pause = 0.0, 0.0
         self.nodes: dict[object, Node] = {}
-        self.stuck: Sequent | None = None  # the last goal met for which no tactic had a move
 
     def prove(self, goal: Goal, deadline: float, most_allowance: float = inf) -> Step | None:
         """A proof, or None when the time, the allowance or the moves run out."""
@@ -158,6 +158,15 @@ class Prover:
 
     def gave_up(self, goal: Goal) -> bool:
         return self.node(goal).failed_with == inf
+
+    def open_goal(self, claim: Claim) -> Sequent | None:
+        """The goal that is left after the steps that lose nothing."""
+        node, seen = self.nodes.get(claim), []
+        while node and node not in seen and not (node.view and node.view.sequent.goal == FALSE):
+            seen.append(node)
+            sure = node.supplies[None].moves[:1] if None in node.supplies else []
+            node = next((goal for move in sure for goal in move.open_goals() if not goal.proof), None)
+        return seen[-1].view.sequent if seen and seen[-1].view else None
 
     def node(self, goal: Goal) -> Node:
         key = goal.key if isinstance(goal, Sequent) else goal
@@ -231,8 +240,6 @@ class Prover:
                 cost = max(cost, CHOICE_COST[tactic] + isqrt(2 * rank) + move.plan.penalty)
                 free_choice_made |= cost == 0 and not any(goal.active for goal in move.open_goals())
                 yield cost, move
-        if not any(supply.moves for supply in node.supplies.values()):
-            self.stuck = node.view.sequent
 
     def take_stock(self) -> None:
         if self.work > self.next_pause:

@@ -15,6 +15,7 @@ from ...kernel.functions import conditions
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, within
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have
+from ..samples import Samples
 from .simplify import at
 from .slopes import End, ends, options
 
@@ -119,9 +120,17 @@ def by_bisection(view: View) -> Plans:
 
 
 def has_room(view: View) -> bool:
-    """Whether the goal stays clear of zero on the samples, compared with how much it varies."""
-    values = view.samples.estimate(view.expr)[0]
-    return bool(np.isfinite(values).all() and values.min() > 1e-4 * np.median(values) > 0)
+    """Whether the goal stays clear of zero, compared with its usual size, on the samples and near the least of them."""
+    samples, typical = view.samples, np.median(view.samples.estimate(view.expr)[0])
+    for shrink in (0.3, 0.1, 0.03, 0.01):
+        best = np.nanargmin(np.append(samples.estimate(view.expr)[0], np.inf))
+        if best == samples.count:
+            return False
+        nearer = {
+            x: v * shrink + samples.points[x][0][best] * (1 - shrink) for x, (v, _) in view.samples.points.items()
+        }
+        samples = Samples({x: (v, np.zeros(len(v))) for x, v in nearer.items()}, view.samples.on_wall)
+    return bool(samples.estimate(view.expr)[0].min() > 1e-4 * typical > 0)
 
 
 def cut_off_end(view: View) -> Plans:

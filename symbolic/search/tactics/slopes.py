@@ -138,10 +138,16 @@ def descents(view: View, option: Option) -> Plans:
             yield from to_point(view, option, root.value)
         elif (agreement <= 0).all():
             yield cases(variable(x) - root.value, NONNEG, NONPOS)
-        elif root in critical:
+        elif root in critical or (root.value.variables and is_stationary(view, option, root.value)):
             fallback.append(cases(variable(x) - root.value, NONNEG, NONPOS).costing(1))
     yield from fallback
     yield from (cases(e, NONNEG, NONPOS).costing(1) for e in mixed if x not in e.variables)
+
+
+def is_stationary(view: View, option: Option, point: Expr) -> bool:
+    with suppress(Rejected):
+        return is_zero(at(view, option.slope, option.x, point))
+    return False
 
 
 def landmarks(view: View, x: str) -> list[Expr]:
@@ -151,6 +157,11 @@ def landmarks(view: View, x: str) -> list[Expr]:
     for atom in atoms(view.expr, "log"):
         with suppress(Rejected):
             points += [root.value for root in roots(view.context, atom**1, x) if not root.positive]
+            groups = expand(atom.args[0]).collect([x])
+            if len(groups) == 2 and atoms(atom.args[0], "exp"):
+                # log(a + b exp(x)) is symmetric about where its terms balance, and so a zero at 0 has a mirror image.
+                first, second = (c * lift(part) for part, c in groups.items())
+                points += [root.value * k for root in roots(view.context, first - second, x) for k in (1, 2)]
     return list(dict.fromkeys(points))
 
 

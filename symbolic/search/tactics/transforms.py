@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from math import lcm
 
 from flint import fmpq
@@ -10,9 +11,9 @@ from flint import fmpq
 from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, Rational, add, expand, factor, lift, variable
 from ...kernel.functions import log
 from ...kernel.sequents import Reader
-from ...kernel.signs import NEG, NIL, NONZERO, POS, Fact
+from ...kernel.signs import ANY, NEG, NIL, NONZERO, POS, Fact
 from ...kernel.terms import Term
-from ..plans import Plan, Plans, View, atoms, factors, size
+from ..plans import Plan, Plans, View, atoms, cases, factors, size
 from ..samples import affine_parts
 from ..solving import combined_logs, roots
 
@@ -171,6 +172,14 @@ def change_variable(view: View) -> Plans:
         yield from changes(view, definition, x)
 
 
+def by_contraposition(view: View, fact: Fact, wall: Fact) -> Plan:
+    """Prove the wall by showing that the fact fails beyond it, where the wall's opposite is a wall to go to."""
+    beyond, fails = (Fact(e, ANY & ~signs) for e, signs in (wall, fact))
+    return cases(wall.expr, wall.signs, beyond.signs).followed_by(
+        Plan("have", (fails,), {-2: view.without([fact], beyond)})
+    )
+
+
 def wall_from_fact(view: View) -> Plans:
     """Solve a fact that is not affine in a variable for it, so that it becomes a wall."""
     for fact in view.context.facts:
@@ -190,6 +199,7 @@ def wall_from_fact(view: View) -> Plans:
             walls = [Fact(gap, seen | fact.signs & NIL) for gap in gaps if (seen := view.guess(gap)) in (POS, NEG)]
             walls = [wall for wall in walls if not view.context.shows(wall)]
             if walls:
-                yield view.without([fact], *walls).costing(solved)
+                proofs = {i: by_contraposition(view, fact, wall) for i, wall in enumerate(walls, -len(walls) - 1)}
+                yield replace(view.without([fact], *walls), then=proofs).costing(solved)
             elif gaps and (unsettled := view.settle(gaps[0], False)):
                 yield unsettled.costing(solved)
