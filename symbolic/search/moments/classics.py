@@ -45,6 +45,7 @@ def through_another_moment(divergence: str) -> dict[Claim, tuple[Claim, ...]]:
 
 
 DERIVED = through_another_moment("E[R*log(R)]") | through_another_moment("E[-log(R)]")
+LEMMAS = {HOEFFDING, *DERIVED, *chain.from_iterable(DERIVED.values())}
 
 
 def derivation(claim: Claim) -> Iterator[Route]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, islice, product
 
 from ...kernel.algebra import ONE, ZERO, Expr, expand, factor, variable
 from ...kernel.functions import derivative
@@ -16,6 +16,8 @@ from .routes import Known
 from .setting import Constraint, Setting
 from .support import Pool, vetted
 from .touching import patterns, touching
+
+MOST_FUNCTIONS = 24
 
 
 def signed(setting: Setting, e: Expr, script: Script = (), pool: Pool = tuple) -> Iterator[Known]:
@@ -41,7 +43,7 @@ def extremes(setting: Setting, f: Expr) -> Iterator[Expr]:
 
 def simple_facts(setting: Setting) -> Iterator[Known]:
     """Ranges, variances, the hypotheses and their products averaged, and comparisons between two moments."""
-    functions = [setting.integrand(moment) for moment in (*setting.moments, *setting.pinned)]
+    functions = [setting.integrand(moment) for moment in (*setting.moments, *setting.pinned)][:MOST_FUNCTIONS]
     walls = [e for e, signs in setting.hypotheses if signs != NONZERO and setting.is_random(e)]
     found = [f - value for f in functions for value in extremes(setting, f)]
     walls += [factor(a) * factor(b) for a, b in combinations_with_replacement(walls[:6], 2)]
@@ -71,5 +73,5 @@ def convexity_facts(setting: Setting, pool: Pool) -> Iterator[list[Known]]:
             for pattern in patterns(setting, own.function, basis):
                 if not pattern.cost:
                     with suppress(Rejected):
-                        e, script, _ = next(touching(setting, own.function, basis, pattern))
-                        yield list(signed(setting, e, script, pool))
+                        for e, script, _ in islice(touching(setting, own.function, basis, pattern), 1):
+                            yield list(signed(setting, e, script, pool))

@@ -33,6 +33,8 @@ class Flat:
     def plans(self, goal: Sequent) -> Plans:
         """Walls that the point may lie beyond are dropped: all that are in doubt, or those that it is seen to cross."""
         view = View(goal)
+        if self.x not in goal.expr.variables or not self.point.variables <= goal.variables:
+            return
         walls = [fact for fact in goal.context.facts if fact.signs != NONZERO and affine_parts(fact.expr, self.x)]
         there = {wall: Fact(at(view, wall.expr, self.x, self.point), wall.signs | NIL) for wall in walls}
         doubtful = [wall for wall in walls if not goal.context.shows(there[wall])]
@@ -71,17 +73,18 @@ class Chord:
 
 @dataclass(frozen=True)
 class Divide:
-    """Divide by a power of the distance from an end. That pays only if all the rest of the script works."""
+    """Divide by something positive, or `perhaps_zero`. That pays only if all the rest of the script works."""
 
-    gap: Expr
-    exponent: int
+    divisor: Expr
+    perhaps_zero: bool = False
 
     def plans(self, goal: Sequent) -> Plans:
-        plan = Plan("product", (Fact(self.gap**self.exponent, POS), Fact(self.leaves(goal), NONNEG)))
-        yield cases(self.gap, NIL, NONZERO).followed_by(plan) if goal.context.sign(self.gap) & NIL else plan
+        plan = Plan("product", (Fact(self.divisor, POS), Fact(self.leaves(goal), NONNEG)))
+        apart = self.perhaps_zero and goal.context.sign(self.divisor) & NIL
+        yield cases(self.divisor, NIL, NONZERO).followed_by(plan) if apart else plan
 
     def leaves(self, goal: Sequent) -> Expr:
-        return goal.expr * self.gap**-self.exponent
+        return goal.expr / self.divisor
 
 
 @dataclass(frozen=True)
@@ -120,8 +123,18 @@ def rolle(x: str, point: Expr, order: int, end: Expr | None = None, side: int = 
     taylor = (Flat(x, point),) * order
     if end is None:
         return taylor
-    gap = factor(variable(x) - end if side == NEG else end - variable(x))
-    return Divide(gap, 1), *taylor, Divide(gap, -order - 1), Flat(x, end)
+    gap = factor(end_gap(x, end, side))
+    return Divide(gap, True), *taylor, Divide(gap ** (-order - 1)), Flat(x, end)
+
+
+def over_square(x: str, point: Expr, end: Expr, side: int) -> Script:
+    """Between a double zero and an end, the function over the squared distance from the zero is least at the end."""
+    gap, flat = factor(end_gap(x, point, NEG if side == POS else POS)), Flat(x, point)
+    return Divide(gap**2), Flat(x, end), Divide(gap**-3), flat, flat
+
+
+def end_gap(x: str, end: Expr, side: int) -> Expr:
+    return variable(x) - end if side == NEG else end - variable(x)
 
 
 def open_places(move: Move) -> Iterator[tuple[Move, int, Sequent]]:

@@ -21,6 +21,7 @@ from .touching import Candidate, Pattern, levelled, patterns, touching
 from .two_points import by_extremal_law
 
 MOST_COST, MOST_COMBINATIONS, MOST_TERMS = 5, 4, 80
+CREDIT = 0.6  # a classical lemma seldom fails, so it need not share the time
 WAIT = Route(())  # no route, but a sign to look no further until those found have failed
 
 
@@ -30,6 +31,8 @@ class Planner:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.found: list[Known] = []
+        self.targets: dict[Target, list[Pattern]] = {}
+        self.deferred: list[Iterator[Route | None]] = []
         self.routes_for = cache(lambda candidate: list(self.averaging(candidate)))
 
     @cached_property
@@ -45,7 +48,9 @@ class Planner:
 
     def __iter__(self) -> Iterator[Route | None]:
         with suppress(Rejected):
-            yield from list(classics.derivation(self.claim)) or self.routes()
+            credit = CREDIT if self.claim in classics.LEMMAS else 0
+            for route in list(classics.derivation(self.claim)) or self.routes():
+                yield route._replace(credit=credit) if credit and route and route is not WAIT else route
 
     def routes(self) -> Iterator[Route | None]:
         setting = self.setting
@@ -67,45 +72,42 @@ class Planner:
             yield from self.inequality()
 
     def inequality(self) -> Iterator[Route | None]:
-        setting = self.setting
-        for known in classics.classical_facts(setting):
+        for known in classics.classical_facts(self.setting):
             self.found.append(known)
-            yield from self.finishing([known], tuple)
-        options: dict[Target, list[Pattern]] = {}
-        later: list[Iterator[Route | None]] = []
-        for target in targets(setting):
-            options[target] = []
+            yield from (route._replace(credit=CREDIT) for route in self.finishing([known], tuple))
+        for target in targets(self.setting):
+            self.targets[target] = []
             yield None
-        for cost in range(MOST_COST + 1):
-            for target in list(options):
-                if target.cost == cost:
-                    options[target] = patterns(setting, target.h, target.basis)
-                routes = self.touching(target, options[target], cost - target.cost)
-                for route in routes:
-                    yield route
-                    if route:
-                        # Further contacts for the same target mostly say the same in a harder way.
-                        later += [
-                            routes,
-                            *map(
-                                partial(self.touching, target, options.pop(target)),
-                                range(cost - target.cost + 1, MOST_COST),
-                            ),
-                        ]
-                        break
-            if cost == 0:
-                for known in pairs.goal_in_pairs(setting):
-                    yield from self.finishing([known], self.simple_pool)
-                products = list(pairs.product_facts(setting))
-                self.found += products
-                yield from self.finishing([], [*self.simple, *products].copy)
-            if cost == 1:
-                for more in facts.convexity_facts(setting, self.simple_pool):
-                    self.found += more
-                    yield None
-            if cost in (1, MOST_COST):
-                yield from self.combining()
-        yield from chain(*later, reductions.parameter_signs(setting))
+        yield from chain(self.at_cost(0), self.with_products(), self.at_cost(1), self.with_convexity())
+        for cost in range(2, MOST_COST + 1):
+            yield from self.at_cost(cost)
+        yield from chain(self.combining(), *self.deferred, reductions.parameter_signs(self.setting))
+
+    def at_cost(self, cost: int) -> Iterator[Route | None]:
+        """One route for each target. Further ones mostly say the same in a harder way, and are deferred."""
+        for target in list(self.targets):
+            if target.cost == cost:
+                self.targets[target] = patterns(self.setting, target.h, target.basis)
+            at_cost = partial(self.touching, target, self.targets[target])
+            for route in (routes := at_cost(cost - target.cost)):
+                yield route
+                if route:
+                    self.deferred += [routes, *map(at_cost, range(cost - target.cost + 1, MOST_COST))]
+                    del self.targets[target]
+                    break
+
+    def with_products(self) -> Iterator[Route]:
+        for known in pairs.goal_in_pairs(self.setting):
+            yield from self.finishing([known], self.simple_pool)
+        products = list(pairs.product_facts(self.setting))
+        self.found += products
+        yield from self.finishing([], [*self.simple, *products].copy)
+
+    def with_convexity(self) -> Iterator[Route | None]:
+        for more in facts.convexity_facts(self.setting, self.simple_pool):
+            self.found += more
+            yield None
+        yield from self.combining()
 
     def touching(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Route | None]:
         for variants in self.candidates(target, found, cost):
@@ -115,7 +117,7 @@ class Planner:
 
     def combining(self) -> Iterator[Route]:
         """Several facts at once. Then others in place of the longest, which may be too hard to prove."""
-        pool = [*self.simple, *self.found]
+        pool = sorted([*self.simple, *self.found], key=lambda known: size(known.fact.expr))
         for _ in range(MOST_COMBINATIONS):
             if not (used := support(self.setting, self.setting.goal, pool.copy)):
                 return
@@ -126,9 +128,8 @@ class Planner:
     def route(self, used: list[Known]) -> Route:
         relevant = (self.setting.goal, *self.setting.hypotheses, *(known.fact for known in used))
         basics = basics_for(self.setting, *(fact.expr for fact in relevant))
-        return Route(
-            tuple(known.link() for known in in_order([*basics, *used])), False, elimination(self.setting, used)
-        )
+        links = tuple(known.link() for known in in_order([*basics, *used]))
+        return Route(links, script=elimination(self.setting, used))
 
     def candidates(self, target: Target, found: list[Pattern], cost: int) -> Iterator[Iterable[Candidate]]:
         """Pointwise inequalities in groups, of which only the first that seems to serve is tried."""

@@ -158,8 +158,7 @@ def goal_kinks(setting: Setting) -> Iterator[Route]:
 def other_relations(setting: Setting) -> Iterator[Route]:
     """An identity is two inequalities, and a quantity is not zero because it has a sign."""
     e, signs = setting.goal
-    choices = {NIL: [(NONNEG, NONPOS)], NONZERO: [(POS,), (NEG,)]}.get(signs, [])
-    for sides in choices:
+    for sides in [[NONNEG, NONPOS]] if signs == NIL else [[POS], [NEG]]:
         yield Route((*definedness(setting), *(separately(setting, Fact(e, side)) for side in sides)))
 
 

@@ -43,6 +43,7 @@ class Route(NamedTuple):
     links: tuple[Link, ...]
     deep: bool = False
     script: Script = ()
+    credit: float = 0  # seconds for which it has the processor to itself
 
 
 def in_order(facts: Iterable[Known]) -> list[Known]:

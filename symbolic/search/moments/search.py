@@ -50,7 +50,7 @@ class MomentSearch:
                     self.plan()
                     self.planning += process_time() - started
                     continue
-                self.proof = attempt.prove(min(deadline, monotonic() + max(FIRST_SLICE, self.spent[attempt] / 2)))
+                self.proof = attempt.prove(min(deadline, monotonic() + max(FIRST_SLICE, abs(self.spent[attempt]) / 2)))
                 self.spent[attempt] += process_time() - started
                 if not self.proof and attempt.exhausted:
                     del self.spent[attempt]
@@ -65,15 +65,15 @@ class MomentSearch:
                 and (self.depth < MOST_DEPTH or not (route.deep or any(link.deep for link in route.links)))
             ):
                 with suppress(Rejected):
-                    self.admit(Attempt(self.claim, route, self.search_for))
+                    self.admit(Attempt(self.claim, route, self.search_for), route.credit)
             return
         self.routes = None
 
-    def admit(self, attempt: Attempt) -> None:
+    def admit(self, attempt: Attempt, credit: float) -> None:
         leaves = tuple(attempt.leaves)
         if leaves not in self.tried and Leaf(self.claim, True) not in leaves:
             self.tried.add(leaves)
-            self.spent[attempt] = 0.0
+            self.spent[attempt] = -credit
 
     def search_for(self, leaf: Leaf) -> Search:
         if leaf not in self.searches:

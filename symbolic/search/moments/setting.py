@@ -24,6 +24,7 @@ from .guides import Forget, Opening, Script
 from .routes import Known, Link
 
 Point = Mapping[str, Expr]
+MOST_KINKS = 4
 
 
 class Constraint(NamedTuple):
@@ -270,8 +271,9 @@ class Setting:
 
     def pieces(self, e: Expr, names: Iterable[str]) -> list[Expr]:
         """The smooth expressions that `e` is made of, between its kinks in these variables."""
-        kink = next((atom for atom in atoms(e, "abs") if not atom.variables.isdisjoint(names)), None)
-        if kink is None:
-            return [e]
+        kinks = [atom for atom in atoms(e, "abs") if not atom.variables.isdisjoint(names)]
+        if not 0 < len(kinks) <= MOST_KINKS:
+            return [] if kinks else [e]
+        kink = kinks[0]
         sides = (rebuild(self.interior.assuming(Fact(kink.args[0], side)), e) for side in (POS, NEG))
         return [piece for side in sides if kink not in atoms(side, "abs") for piece in self.pieces(side, names)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -44,7 +44,7 @@ def bounded_moments(setting: Setting, facts: Sequence[Known]) -> dict[str, tuple
 
 def elimination(setting: Setting, facts: Sequence[Known]) -> Script:
     """A script for the last goal, which replaces moments by their bounds."""
-    moves = (
+    moves: Iterator[Script] = (
         (Eliminate(moment, as_fraction(-factor(rest) / slope)), setting.forget)
         for moment, (slope, rest) in bounded_moments(setting, facts).items()
         if setting.guess(slope) in (POS, NEG)

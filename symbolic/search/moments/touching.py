@@ -14,11 +14,13 @@ from typing import NamedTuple
 from ...kernel.algebra import ONE, UNIT, ZERO, Expr, add, factor, is_zero, variable
 from ...kernel.functions import derivative
 from ...kernel.limits import T
-from ...kernel.signs import NEG, NONNEG, POS, Fact
+from ...kernel.signs import NEG, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms, size
-from .guides import Chord, Flat, Opening, Script, rolle
+from .guides import Chord, Flat, Opening, Script, over_square, rolle
 from .setting import Constraint, Point, Setting, moments_in, substituted
+
+MOST_CONTACTS = 3
 
 
 class Contact(NamedTuple):
@@ -105,10 +107,10 @@ def patterns_on_line(setting: Setting, x: str, h: Expr, basis: Sequence[Constrai
     tangent, osculating = ((x, 1),), ((x, 1), (x, 2))
     contacts = [Contact(0, {x: p}) for p in dict.fromkeys(ends + kinks)]
     contacts += [Contact(1, {x: T * way}, (), True) for way, side in ((1, POS), (-1, NEG)) if not setting.ends(x, side)]
-    for p, cost in ({p: 1 for p in ends} | inner_points(setting, x, h, basis)).items():
+    for p, cost in (dict.fromkeys(ends, 1) | inner_points(setting, x, h, basis)).items():
         contacts += [Contact(cost, {x: p}, tangent), Contact(cost + 1, {x: p}, osculating)]
         contacts += [Contact(cost + 1, {x: p})] * (not basis and p not in ends)
-    for count in range(1, len(basis) + 2):
+    for count in range(1, min(len(basis) + 1, MOST_CONTACTS) + 1):
         for chosen in combinations(contacts, count):
             spare = len(basis) + 1 - sum(1 + len(contact.slopes) for contact in chosen)
             if spare in (0, 1) and len({contact.point[x] for contact in chosen}) == count:
@@ -154,13 +156,38 @@ def solved(rows: list[list[Expr]]) -> list[Expr]:
     return [factor(rest[-1] - add(a * b for a, b in zip(rest, later, strict=False))), *later]
 
 
-def script_for(setting: Setting, pattern: Pattern) -> Script:
+def tangent_script(setting: Setting, e: Expr, x: str, point: Expr, curved: Expr) -> Script:
+    """For a double zero of `e`. On a side where it is not convex, it is compared with a parabola up to the end.
+
+    `curved` is the part of `e` that comes from the constraints. Unless it is a parabola, it is first replaced by one.
+    """
+    taylor, gap, at = rolle(x, point, 2), variable(x) - point, {x: point}
+    if e.kinked or (bend := derivative(derivative(e, x), x)).variables - setting.samples.points.keys():
+        return taylor
+    bent = setting.samples.signs(gap)[setting.samples.signs(bend) < 0]
+    scripts = {POS: taylor, NEG: taylor}
+    for side, way in ((POS, 1), (NEG, -1)):
+        for end in setting.ends(x, side)[:1] if (bent == way).any() else ():
+            scripts[side] = over_square(x, point, end, side)
+            bowl = curved - setting.at(curved, at) - setting.slope(curved, x, at) * gap
+            excess = setting.tidied(bowl - factor(setting.at(bowl, {x: end})) * (gap / (end - point)) ** 2)
+            if excess.terms:
+                parts = rolle(x, point, 2, end, side), scripts[side]
+                scripts[side] = (Opening("sum", (Fact(excess, NONNEG),), parts),)
+    both = Opening("cases", (Fact(gap, POS), Fact(gap, NONPOS)), (scripts[POS], scripts[NEG]))
+    return (both,) if bent.any() else taylor
+
+
+def script_for(setting: Setting, pattern: Pattern, e: Expr, curved: Expr) -> Script:
     """Rolle's theorem, for a chord or for one point of higher contact and at most one end."""
     if len(pattern.contacts) > 2 or any(len(contact.point) > 1 or contact.infinite for contact in pattern.contacts):
         return ()
     first, *others = sorted(pattern.contacts, key=lambda contact: -len(contact.slopes))
     ((x, point),) = first.point.items()
     if not others:
+        with suppress(Rejected):
+            if len(first.slopes) == 1:
+                return tangent_script(setting, e, x, point, curved)
         return rolle(x, point, 1 + len(first.slopes))
     end = others[0].point[x]
     side = next((side for side in (NEG, POS) if end in setting.ends(x, side)), None)
@@ -182,7 +209,10 @@ def touching(setting: Setting, h: Expr, basis: Sequence[Constraint], pattern: Pa
         rows.append([setting.at(f, point) for f in functions])
         rows += [[setting.slope(f, x, point, order) for f in functions] for x, order in slopes]
     parts = [multiplier * f for multiplier, f in zip(solved(rows), functions, strict=False)]
-    yield Candidate(setting.tidied(h - add(parts)), script_for(setting, pattern), pattern.law)
+    e = setting.tidied(h - add(parts))
+    if (seen := setting.guess(e)) != NONZERO or moments_in(e):
+        way = -1 if seen == NEG else 1
+        yield Candidate(e, script_for(setting, pattern, e * way, add(parts) * -way), pattern.law)
     if basis and not pattern.at_zero:
         yield Candidate(setting.tidied(h - add(parts[1:])))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
 from ...kernel.algebra import ONE, Expr, factor, variable
@@ -11,7 +12,7 @@ from ...kernel.claims import Claim
 from ...kernel.signs import NEG, NIL, NONNEG, POS, Fact
 from ...kernel.terms import Rejected
 from ..terms import to_relation, to_term
-from .guides import Chord, Eliminate, Opening
+from .guides import Chord, Eliminate, Opening, Script
 from .routes import Known, Link
 from .setting import Setting, moments_in, substituted
 from .support import Pool, bounded_moments, support
@@ -48,7 +49,7 @@ def by_extremal_law(setting: Setting, bound: Known, law: TwoPoints, pool: Pool) 
             goal, *hypotheses = (to_relation(Fact(plain(e), signs)) for e, signs in (setting.goal, *given))
             used = Claim(goal, tuple(hypotheses))
             terms = {name: to_term(e) for name, e in (values | {n.key: variable(m) for m, n in names.items()}).items()}
-            script = (
+            script: Script = (
                 *(Opening("substitute", (plain(level), e)) for level, e in fixed.items() if moments_in(level)),
                 Eliminate(names[moment].key, limit),
                 Opening(
@@ -57,5 +58,5 @@ def by_extremal_law(setting: Setting, bound: Known, law: TwoPoints, pool: Pool) 
                 ),
                 *(Chord(t.key, low, high) for low, high in ends),
             )
-            link = Link("lemma", (used, {name: terms[name] for name in terms if name in used.variables}), (), script)
-            yield Known(setting.goal, lambda link=link: link, tuple(needs))
+            arguments = used, {name: terms[name] for name in terms if name in used.variables}
+            yield Known(setting.goal, partial(Link, "lemma", arguments, script=script), tuple(needs))
