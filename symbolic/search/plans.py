@@ -104,7 +104,8 @@ class View:
         part = min(unsettled, key=size)
         seen = self.guess(part)
         if seen not in (POS, NEG):
-            return (cases(part) if strictly else cases(part, NONNEG, NEG)).costing(1 + (size(part) > 30))
+            awkward = size(part) > 30 or bool(atoms(part, "sin", "cos"))
+            return (cases(part) if strictly else cases(part, NONNEG, NEG)).costing(1 + awkward)
         if not self.samples.touches_zero(part):
             plan = have(Fact(part, seen if strictly else seen | NIL))
             closed = any(signs & NIL for _, signs in self.context.facts) or len(part.variables) > 1

@@ -250,7 +250,7 @@ class Prover:
 
     def viable(self, node: Node, plans: Plans) -> Iterator[Move]:
         seen = set()
-        for plan in (choice for plan in plans for choice in (plan, plan.otherwise) if choice):
+        for plan in (choice for first in plans for choice in (first, first.otherwise) if choice):
             with suppress(Rejected):
                 move = self.work_out(node.goal, plan)
                 goals = tuple(move.open_goals())

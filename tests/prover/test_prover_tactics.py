@@ -39,6 +39,9 @@ def rules(step):
         ("listed", "factorial(n) >= sqrt(2*pi*n)*(n/e)^n", "n >= 1", ["n"]),
         ("listed", "ceil(x) <= 2*x", "x >= 1/2", []),
         ("cases", "sqrt(a*b) <= (a - b)/(log(a) - log(b))", "a > 0, b > 0, a != b", []),
+        ("cases", "(1 + x)^n >= 1 + n*x", "x >= -2, n >= 0", ["n"]),
+        ("weaken", "x >= 7*y", "0 <= y <= 1, log(x) >= 2", []),
+        ("have", "abs(max(0, 1 - y*a) - max(0, 1 - y*b)) <= abs(a - b)", "abs(y) <= 1", []),
         ("weaken", "(e*m/d)^d <= (e*m/D)^D", "0 < d <= D, D <= m", []),
     ],
 )
@@ -83,8 +86,8 @@ def test_an_interrupted_search_ends_in_the_same_proof():
 
 
 def test_unknown_says_where_it_stopped():
-    result = decide(claim("abs((-1)^n) == 1", integers=["n"]), 0.3)
-    assert result.verdict == "unknown" and result.open_goal
+    result = decide(claim("2*exp(x) + 2*x != 0"), 0.3)  # the root has no closed form, so there is no witness
+    assert result.verdict == "unknown" and "exp(x)" in result.open_goal
 
 
 @pytest.mark.parametrize("hint", [{"lemmas": ["x > 5"]}, {"splits": ["x > 1"]}, {"substitutions": ["u = exp(x)"]}])

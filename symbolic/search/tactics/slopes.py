@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from ...kernel.algebra import ONE, ZERO, Atom, Expr, Monomial, add, expand, factor, is_zero, lift, variable
@@ -154,6 +155,9 @@ def landmarks(view: View, x: str) -> list[Expr]:
     """Values of x at which tight inequalities tend to touch."""
     others = [variable(y) for y in sorted(view.expr.variables - {x})]
     points = [ZERO, ONE, *others, *(-y for y in others), ONE / 2]
+    logged = [expand(atom.args[0]) for atom in atoms(view.expr, "log") if x in atom.variables]
+    for a, b in combinations([e for e in logged if affine_parts(e, x)][:4], 2):
+        points += [root.value for way in (1, -1) for root in roots(view.context, a + b * way, x)]
     for atom in atoms(view.expr, "log"):
         with suppress(Rejected):
             points += [root.value for root in roots(view.context, atom**1, x) if not root.positive]

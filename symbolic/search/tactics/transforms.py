@@ -56,7 +56,9 @@ def take_logs(view: View) -> Plans:
     for buried, _, parts in sorted(scored.values(), key=lambda entry: entry[:2]):
         left, right = sorted(parts, key=lambda part: view.guess(part) != POS)
         plan = view.settle(right) or view.settle(left) or Plan("increasing", ("log", factor(left), factor(-right)))
-        yield plan.costing(0 if (compound or steep) and not buried else 1 + (buried > 1))
+        yield plan.costing(
+            0 if (compound or steep) and not buried else 1 + (buried > 1 or all(len(part.terms) > 3 for part in parts))
+        )
 
 
 def exponentiate(view: View) -> Plans:
