@@ -11,7 +11,7 @@ from lemmacheck.symbolic.search.moments import MomentSearch
 from lemmacheck.symbolic.search.prover import Prover
 from lemmacheck.symbolic.syntax.fields import read_claims, read_row
 
-PATIENCE = 20
+PATIENCE = 60
 DENSITY = "R > 0, E[R] == 1"
 SIGNS = "V^2 == 1, W^2 == 1, E[V] == 0, E[W] == 0, E[V*W] == 0"
 
@@ -42,6 +42,14 @@ TRUE = {
     "parabola": ("E[exp(X)] <= (exp(-v) + v*e)/(1 + v)", "v > 0, X <= 1, E[X] == 0, E[X^2] == v"),
     "goal linearised at its moments": ("E[R*X] <= E[R*log(R)] + log(E[exp(X)])", DENSITY),
     "goal linearised at a point mass": ("log(E[exp(-X)]) <= -E[X] + E[X^2]/2", "X >= 0"),
+    "tangent whose gap is not convex": (
+        "E[exp(t*Y)] <= 1 + t*(1 + t*B^2/(exp(-B) - 1 + B)/(2*(1 - t*B/3)))*E[Y]",
+        "B > 0, Y <= B, E[exp(-Y)] <= 1, t >= 0, t*B < 3",
+    ),
+    "the extremal law's own terms": ("E[X*log(X)] - E[X]*log(E[X]) <= 0.8047423425495*sqrt(Var[X])", "0 < X <= 1"),
+    "a sign given after the moment": ("E[X^2] <= 2", "E[abs(X)] <= 1, 0 <= X <= 2"),
+    "a sign that is not evident": ("E[X^p]^(1/p) <= E[X^q]^(1/q)", "0 < p < q, 0 < a <= X"),
+    "a root that a moment makes defined": ("E[R*X] <= E[X] + sqrt(d/2)", DENSITY + ", 0 <= X <= 1, E[R*log(R)] <= d"),
     "both sides of a kink": ("E[max(X - c, 0)] <= (sqrt(E[X^2] + c^2) - c)/2", "E[X] == 0"),
     "Kemperman's step": ("E[abs(R - 1)]^2 <= 2*E[R*log(R)]", DENSITY),
     "Hoeffding's lemma": ("log(E[exp(c*(a - b)*X)]) <= c*(a - b)*E[X] + c^2*(a - b)^2/2", "-1 <= X <= 1"),
@@ -69,7 +77,7 @@ def test_an_integer_in_a_short_range_takes_few_values():
     checked_proof(claim_of("E[exp(X)] == 1 + (e - 1)*E[X]", "0 <= X <= 1", "X"))
 
 
-def test_association_takes_an_independent_copy():
+def test_cauchy_schwarz_takes_an_independent_copy():
     assert "average_pairs" in rules_of(checked_proof(claim_of("E[X*Y]^2 <= E[X^2]*E[Y^2]")))
 
 
