@@ -118,11 +118,16 @@ class Loader:
         require(self.room >= 0, "the certificate's expressions are too large to write out")
         return item
 
+    def monomial(self, powers: list[Any]) -> Monomial:
+        exponents = {self.built(entry(self.atoms, index)): rational(k) for index, k in powers}
+        require(len(exponents) == len(powers), "a monomial repeats an atom")
+        return Monomial(exponents.items())
+
     def sum(self, terms: list[Any]) -> Expr:
-        return gather(
-            (Monomial((self.built(entry(self.atoms, i)), rational(k)) for i, k in powers), rational(c))
-            for c, *powers in typed(terms, list)
-        )
+        """Like terms must come collected, since adding up long fractions is slow."""
+        coefficients = {self.monomial(powers): rational(c) for c, *powers in typed(terms, list)}
+        require(len(coefficients) == len(terms), "a sum repeats a monomial")
+        return gather(coefficients.items())
 
     def tree(self, node: list[Any]) -> Term:
         op, *args = typed(node, list)

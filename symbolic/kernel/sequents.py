@@ -11,7 +11,7 @@ from .algebra import ONE, PI, Expr, add, expand, factor, lift, multiply, variabl
 from .claims import Relation
 from .context import Context
 from .functions import apply, exp, factorial, floor, log, magnitude, power, rebuild
-from .signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, SIGNS, Fact, flipped
+from .signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, SIGNS, Fact, flipped
 from .terms import Term, require
 
 
@@ -137,4 +137,4 @@ class Reader:
         if not self.context.sign(b.expr) & b.signs:
             self.need(*a)
         else:
-            self.needs.append(Sequent(self.context.assuming(Fact(a.expr, ~a.signs & (NONZERO | NIL))), b))
+            self.needs.append(Sequent(self.context.assuming(Fact(a.expr, ANY & ~a.signs)), b))

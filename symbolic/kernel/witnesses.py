@@ -11,7 +11,7 @@ from .context import Context
 from .functions import floor
 from .limits import FAR, Eventually, T
 from .sequents import Reader
-from .signs import NIL, POS, Fact
+from .signs import NIL, NONNEG, POS, Fact
 from .terms import Rejected, Term, require
 
 ANY_CONSTANT = variable("C>0")
@@ -75,13 +75,12 @@ class Evaluation(Reader):
         bare = (relation.left - relation.right).unaveraged()
         varies = any(atom.get(name) != self.atoms[0].get(name) for atom in self.atoms for name in bare)
         if relation.op == "<~":
-            return [
-                Fact(self(relation.right) * ANY_CONSTANT - self(relation.left), POS | NIL) for _ in self.visit(varies)
-            ]
+            return [Fact(self(relation.right) * ANY_CONSTANT - self(relation.left), NONNEG) for _ in self.visit(varies)]
         return [self.fact(relation) for _ in self.visit(varies)]
 
-    def breaks(self, context: Context, fact: Fact) -> bool:
-        return not context.sign(fact.expr) & fact.signs
+
+def breaks(context: Context, fact: Fact) -> bool:
+    return not context.sign(fact.expr) & fact.signs
 
 
 def confirm_domain(claim: Claim, witness: Witness) -> None:
@@ -93,7 +92,7 @@ def confirm_refutation(claim: Claim, witness: Witness, context: Context, free: f
     evaluation = Evaluation(claim, witness, context.assuming(Fact(ANY_CONSTANT, POS)), free)
     facts = evaluation.at_each_atom(claim.goal)
     evaluation.confirm("the goal is not evidently defined at the witness")
-    require(any(evaluation.breaks(evaluation.context, fact) for fact in facts), "the goal does not evidently fail")
+    require(any(breaks(evaluation.context, fact) for fact in facts), "the goal does not evidently fail")
 
 
 def confirm_undefined(claim: Claim, witness: Witness) -> None:
@@ -102,5 +101,7 @@ def confirm_undefined(claim: Claim, witness: Witness) -> None:
     with suppress(Rejected):  # reading cannot go on past a division by zero, but the need is on record by then
         evaluation.at_each_atom(claim.goal)
     unmet = next((need for need in evaluation.needs if not need.evident), None)
-    plain = unmet is not None and unmet.context is evaluation.context
-    require(unmet and plain and evaluation.breaks(unmet.context, unmet.goal), "the goal is not evidently undefined")
+    require(
+        unmet and unmet.context is evaluation.context and breaks(unmet.context, unmet.goal),  # not just in some case
+        "the goal is not evidently undefined",
+    )

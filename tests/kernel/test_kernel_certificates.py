@@ -194,6 +194,8 @@ MALFORMED = {
     "a variable without a name": ("only a variable has a name", with_tables([["var", ""]])),
     "a number for an atom's name": ("wrong kind", with_tables([["var", 1]])),
     "a text for a sum": ("wrong kind", with_tables([["exp", "12"]])),
+    "like terms": ("repeats a monomial", with_tables([["exp", [["1"], ["2"]]]])),
+    "like factors": ("repeats an atom", with_tables([X, ["exp", [["1", [0, "1"], [0, "2"]]]]])),
     "an atom in itself": ("earlier one", with_tables([["exp", [["1", [0, "1"]]]]])),
     "atoms that double": ("too large", with_tables([X, *(["pow", *[[["1", [i, "1"]]]] * 2] for i in range(99))])),
     "many long atoms": (

@@ -158,7 +158,7 @@ def test_known_limits(text, limit):
 @pytest.mark.parametrize(
     "text",
     [
-        *("t", "log(log(t))", "exp(a*t)", "sin(t)", "t*sin(t)", "exp(sin(t))", "floor(t/2) - t/2", "cos(log(t))"),
+        *("t", "log(log(t))", "exp(a*t)", "sin(t)", "t*sin(t)", "exp(t*sin(t))/t^9", "floor(t/2) - t/2", "cos(log(t))"),
         *("floor(sin(t)/t)", "floor(1 + x/t)", "floor(a + sin(t))", "factorial(1 + 1/t)"),
         # Each of these has one limit where c is zero, or x negative, and another elsewhere.
         *("exp(-c*t)", "t^(-c)", "1/(c*t + 1)", "atan(c*t)", "atan(exp(c*t))", "atan(exp(x*t))", "log(c*t + 1)/log(t)"),
@@ -192,6 +192,11 @@ def test_no_limit_is_found_where_there_is_none_or_it_depends_on_a_case(text):
 )
 def test_eventual_signs(text, signs):
     assert eventually().sign(expr(text, eventually())) == signs
+
+
+@pytest.mark.parametrize(("text", "limit"), [("abs(t - 5)/t", 1), ("abs(5 - t)/t + abs(b*t + 1)/(b*t)", 0)])
+def test_a_kink_that_was_read_without_the_limit_is_resolved(text, limit):
+    assert eventually().limit(expr(text)) == lift(limit)
 
 
 def test_a_context_cannot_speak_of_the_variable_of_the_limit():

@@ -13,12 +13,12 @@ from lemmacheck.symbolic.kernel import signs
 from lemmacheck.symbolic.kernel.algebra import Atom, expand, factor, variable
 from lemmacheck.symbolic.kernel.calculus import box_sign
 from lemmacheck.symbolic.kernel.context import Context
-from lemmacheck.symbolic.kernel.enclosures import Enclosure
+from lemmacheck.symbolic.kernel.enclosures import Enclosure, ball_sign
 from lemmacheck.symbolic.kernel.functions import conditions, derivative, is_integer, listed_facts, rebuild
 from lemmacheck.symbolic.kernel.signs import ANY, Fact
-from lemmacheck.symbolic.kernel.terms import FUNCTIONS, Rejected
+from lemmacheck.symbolic.kernel.terms import Rejected
 
-from .notation import BINARY, INTEGERS, context, examples, expr, generators, random_term, reader
+from .notation import BINARY, INTEGERS, context, examples, expr, fact, generators, random_term, reader
 from .oracle import GRID, Unclear, Undefined, close, mp, real, sign, term_value, true, value
 
 SMOOTH = {
@@ -102,6 +102,19 @@ def test_a_term_is_defined_just_where_its_needs_hold_and_keeps_its_value(rng):
         ("", "sin(pi/6) + cos(pi) + 1/2", "=="),
         ("", "atan(-1) + atan(0) + pi/4", "=="),
         ("", "sin(2*x) - 2*sin(x)*cos(-x)", "=="),
+        ("", "sin(x)^2 + cos(x)^2 + abs(x)^2 - x^2 - factorial(0)", "=="),
+        ("", "x*(1/(sqrt(2) + 1) - sqrt(2) + 1) + y^2", ">="),
+        ("", "sin(1)^2 - (1 - cos(2))/2", "?"),
+        ("x >= 0", "log(x)", "?"),
+        ("x + y > 0", "sin(4)*x + sin(4)*y", "<"),
+        ("", "log(abs(x)) - log(x^2)/2", "=="),
+        ("", "cosh(x) - sinh(x) - exp(-x)", "=="),
+        ("", "abs(sin(4)*x) + sin(4)*abs(x)", "=="),
+        ("", "sqrt(3 - 2*sqrt(2)) - 1/2", "<"),
+        ("x <= 0", "(-x)^(1/3) - sqrt(-x)^(2/3)", "=="),
+        ("x^2 > 0", "x", "!="),
+        ("a > 0, x^2 + y^2 > 0", "a*x^2 + a*y^2", ">"),
+        ("a < 0, x^2 + y^2 > 0", "a*x^2 + a*y^2", "<"),
         ("", "cos(x) - 1", "<="),
         ("", "sin(x) + 1", ">="),
         ("", "abs(x*y)", ">="),
@@ -131,12 +144,51 @@ def test_a_term_is_defined_just_where_its_needs_hold_and_keeps_its_value(rng):
 )
 def test_evident_signs(given_facts, text, expected):
     known = context(given_facts)
-    assert not known.absurd and known.sign(expr(text, known)) == signs.SIGNS[expected]
+    assert not known.absurd and known.sign(expr(text, known)) == signs.SIGNS.get(expected, ANY)
 
 
 @pytest.mark.parametrize("given_facts", ["2*n == 1", "0 < n < 1", "x^2 < 0", "x > 1, x < 1", "pi < 3"])
 def test_evident_contradictions(given_facts):
     assert context(given_facts).absurd
+
+
+def test_the_magnitude_of_zero_makes_a_product_zero():
+    assert Context().core(Atom("abs", (expr("0"),)) ** 1 * variable("x"))[0] == signs.NIL
+
+
+@pytest.mark.parametrize(
+    ("text", "domain"),
+    [
+        ("log(x)", "x != 0"),
+        ("1/x", "x != 0"),
+        ("sqrt(x)", "x >= 0"),
+        ("1/sqrt(x)", "x > 0"),
+        ("factorial(x)", "x >= 0"),
+    ],
+)
+def test_domains(text, domain):
+    assert conditions(expr(text)) == (fact(domain),)
+
+
+def test_a_ball_has_a_sign_only_if_it_leaves_zero_out():
+    balls = [arb(1), arb(-1), arb(0), arb(1, 1), arb(-1, 1), arb("nan"), arb(0, "inf")]
+    assert [ball_sign(ball) for ball in balls] == [signs.POS, signs.NEG, *[ANY] * 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "ball", "smooth", "reason"),
+    [
+        ("sqrt(x)", arb(0), True, "power is not smooth"),
+        ("1/x", arb(0), False, "power is not smooth"),
+        ("log(x)", arb(0), False, "logarithm is not smooth"),
+        ("log(x)", arb(0, 1), False, "logarithm is not smooth"),
+        ("sin(exp(exp(exp(x))))", arb(100), False, "no finite enclosure"),
+        ("factorial(x)", arb(0, 2), False, "no finite enclosure"),
+    ],
+)
+def test_what_cannot_be_enclosed(text, ball, smooth, reason):
+    with pytest.raises(Rejected, match=reason):
+        Enclosure({"x": ball}, smooth)(expr(text))
 
 
 def fails(need, point):
@@ -219,8 +271,6 @@ def test_listed_facts_are_true(kind):
         assert listed and all(true(f, {"x": at}) for f in listed)
 
 
-@examples(20)
-@given(generators)
-def test_a_pickled_expression_is_the_same_expression(rng):
-    e, _ = defined_expression(rng, random_point(rng), 7, unary=FUNCTIONS)
+def test_a_pickled_expression_is_the_same_expression():
+    e = expr("x^(1/2)*exp(y/3) - log(1 + pi*x)")
     assert pickle.loads(pickle.dumps(e)) == e

@@ -59,6 +59,7 @@ LEAVES_A_FALSE_GOAL = {
     "monotone: a strict value": ("x >= 0 |- x > 0", "monotone", "x", "0", NO, NO),
     "monotone: the value under a strict slope": ("x > 0 |- x > 1", "monotone", "x", "0", NO, YES),
     "monotone: a strict slope": ("x > 0, a >= 0 |- a*x > 0", "monotone", "x", "0", NO, YES),
+    "monotone: a strict slope on the left": ("x < 0, a >= 0 |- a*x < 0", "monotone", "x", "0", NO, YES),
     "monotone: x is the end": ("x >= 0 |- x > 0", "monotone", "x", "0", NO, YES),
     "monotone: the end is beyond a wall": ("x >= 1 |- x^2 >= 2*x", "monotone", "x", "0", NO, NO),
     "monotone: a pole": ("x >= 0, x != 1 |- 1/(1 - x) > 0", "monotone", "x", "0", NO, NO),
@@ -245,6 +246,7 @@ SOUND = {
     "change": ("x > 0 |- x + 1/x >= 2", "change", "u", "sqrt(x)", "x", "u^2"),
     "change to an integer": ("m > n |- m >= n + 1", "change", "u", "m - n", "m", "n + u"),
     "listed floor": ("floor(x) > x - 1", "listed", "floor(x)"),
+    "listed floor from above": ("floor(x) <= x", "listed", "floor(x)"),
     "listed factorial": ("n >= 0 |- factorial(n + 1) == (n + 1)*factorial(n)", "listed", "factorial(n)"),
     "listed upper bound": (
         "n > 0 |- log(factorial(n)) < (n + 1/2)*log(n) - n + log(2*pi)/2 + 1/(12*n)",
@@ -257,6 +259,7 @@ SOUND = {
     "induction": ("n >= 1 |- sin(pi*n) == 0", "induction", "n", "1"),
     "instance": ("n > 0 |- exp(n) > n", "instance", "m > 0 |- exp(m) > m", "n"),
     "monotone": ("x >= 0 |- x >= atan(x)", "monotone", "x", "0", NO, NO),
+    "monotone and flat": ("x >= 0, a >= 0 |- a*x >= 0", "monotone", "x", "0", NO, NO),
     "monotone on both sides": ("x != 0 |- x^2 > log(1 + x^2)", "monotone", "x", "0", NO, YES),
     "monotone off a closed wall": ("x >= 0, y >= x, y >= 0 |- sqrt(y) >= sqrt(y - x)", "monotone", "x", "0", NO, NO),
     "monotone from a limit": ("0 < x < 1 |- log(x) < 0", "monotone", "x", "1", YES, YES),
@@ -268,6 +271,7 @@ SOUND = {
     "infinite_end below": ("x <= 0, a >= 0 |- a*log(1 + exp(x)) >= 0", "infinite_end", "x", NO, NO),
     "bisect": ("0 <= x <= 1 |- exp(x) > 3/2*x", "bisect", 53, "x", 0, 0),
     "bisect by mean values": ("1 <= x <= 2 |- x - log(x) > 1/2", "bisect", 53, 2),
+    "bisect a kink": ("-1 <= x <= 1 |- abs(x) < 2", "bisect", 53, 0),
     "bisect a root at zero": ("0 <= x <= 1 |- sqrt(x) < 2", "bisect", 53, 0),
     "bisect past a fact": ("0 <= x <= 4, exp(x) < 3 |- x < 3", "bisect", 16384, "x", 0, -3),
     "unfold": ("x > 0, n >= 0 |- log(x^2)*factorial(n) == 2*log(x)*factorial(n)", "unfold"),
@@ -328,6 +332,11 @@ def test_every_rule_is_tried_both_ways():
 def test_a_plan_is_held_to_its_form(plan, reason):
     with pytest.raises(Rejected, match=reason):
         use(sequent("1 <= x <= 2 |- exp(x) > x"), "bisect", 53, *plan)
+
+
+def test_concavity_is_needed_only_strictly_between_the_ends():
+    *_, inside = use(sequent("x*(1 - x) >= 0"), "concave", "x", "0", "1", NO, NO, NO)
+    assert inside.context.shows(sequent("x*(1 - x) > 0").goal)
 
 
 def test_induction_may_use_the_goal_at_the_number_before():

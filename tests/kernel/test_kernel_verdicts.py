@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from flint import ctx
 
+from lemmacheck.symbolic.kernel import algebra
 from lemmacheck.symbolic.kernel import replay as replaying
 from lemmacheck.symbolic.kernel.claims import ABSURD, Certificate, Claim, Relation, Step
 from lemmacheck.symbolic.kernel.terms import Rejected, Term, call, number, total, var
@@ -75,6 +76,7 @@ REFUSED = [
     ("not evidently undefined", "undefined", "1/(sin(x) + cos(x)) > 0", witness(x="t")),
     ("not evidently undefined", "undefined", "(sin(x) - 2)^floor(x/2)*sin(x)^(x/2) > 0", witness(x="t")),
     ("not evidently undefined", "undefined", "(sin(x) + 1 - abs(sin(x)))^(cos(x)) > 0", witness(x="t")),
+    ("not evidently undefined", "undefined", "(sin(x)^2)^(sin(x) - 1/2) > 0", witness(x="t")),
     ("known verdict", "true", "x > 0", witness(x=0)),
     ("known verdict", "refuted", "x > 0", None),
     ("has lemmas", "refuted", "x > 0", witness(x=0, lemmas=((ABSURD, Step("given")),))),
@@ -107,6 +109,7 @@ def best(text, holds_at, fails_beyond, lemmas=(), way="minimize", **values):
         best("x < 1 |- x <= C", "2", "1", x="1 - 1/t"),
         best("x <= C |- x <= 1", "1", "1", way="maximize", x="C"),
         best("a > 0, x <= a |- x <= C", "a", "a", ["2*a > 0", "2*C < 2*a"], x="a"),
+        best("a <= C", "a", "a"),
         best("t > 0, x <= t |- x <= C", "t", "t", x="t"),
         best("n > 0, m <= n |- m <= C", "n", "n", m="n"),
     ],
@@ -263,6 +266,12 @@ def test_an_extreme_term_gets_a_clean_refusal(reason, term):
     statement = Claim(Relation(term, ">", number(0)))
     with pytest.raises(Rejected, match=reason):
         check(Certificate(statement, "proved", EVIDENT))
+
+
+def test_a_sum_has_a_limited_number_of_terms(monkeypatch):
+    monkeypatch.setattr(algebra, "MOST_PRODUCTS", 3)
+    with pytest.raises(Rejected, match="too many terms"):
+        expr("a + b + c + d")
 
 
 def test_the_normal_form_does_not_depend_on_the_precision_in_force():
