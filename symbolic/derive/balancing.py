@@ -50,9 +50,11 @@ def by_slope(monomials: Sequence[Expr], name: str) -> tuple[list[Expr], list[Exp
 class Balance:
     """`rate` and `choices` are the answer. `needs` says when the limits leave any choice at all."""
 
-    def __init__(self, bound: Term, free: Sequence[str], given: Sequence[Relation], integers: frozenset[str]) -> None:
+    def __init__(
+        self, bound: Term, free: Sequence[str], given: Sequence[Relation], integers: frozenset[str], seconds: float
+    ) -> None:
         self.free, self.frozen = frozenset(free), False
-        self.everywhere = Orders(bound, given, integers)
+        self.everywhere = Orders(bound, given, integers, seconds)
         if self.everywhere.is_empty():
             raise BadInput(f"the hypotheses leave no value for {', '.join(free)}, which must be positive")
         limits = [m for hypothesis in given if hypothesis.variables & self.free for m in self.limits_of(hypothesis)]
@@ -79,7 +81,7 @@ class Balance:
         found = [bare(term) for monomial in sides(e)[1] for term in self.spread(monomial)]
         self.frozen |= bool(sides(e)[0])
         if len(found) > MOST_TERMS:
-            raise BadInput(f"a bound to tune can have at most {MOST_TERMS} terms")
+            raise BadInput(f"balancing this bound takes more than {MOST_TERMS} terms: tune fewer parameters at once")
         return found
 
     def spread(self, monomial: Expr) -> list[Expr]:

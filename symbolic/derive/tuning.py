@@ -58,7 +58,7 @@ class Tuning:
             self.choices, self.rate = {free[0]: pair[0]}, pair[1]
 
     def balanced(self) -> tuple[dict[str, Term], Term]:
-        balance = Balance(self.bound, self.free, self.admissible, self.integers)
+        balance = Balance(self.bound, self.free, self.admissible, self.integers, self.timeout)
         orders, terms = balance.everywhere, balance.rate
         self.needs = tuple(filter(self.is_new, (at_most_one(orders, limit) for limit in balance.needs)))
         self.fixed += self.needs
@@ -163,5 +163,7 @@ def tune(
             return Tuning(term, names, tuple(as_relations(given)), as_names(integers), timeout, decide)
     except Unsigned as error:
         raise BadInput(f"the sign of {show(error.term):.60} is not known: give a hypothesis for it") from None
+    except TimeoutError:
+        raise BadInput(f"no choice was derived in {timeout:g} s: tune fewer parameters, or raise the timeout") from None
     except Rejected as error:
         raise BadInput(f"cannot tune this bound: {error}") from None

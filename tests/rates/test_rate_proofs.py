@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from time import monotonic
 
@@ -123,3 +124,13 @@ def test_rounding_is_outward_and_close(value):
     assert value * 0.99 <= float(below(value)) <= value * (1 + 1e-9)
     assert value * (1 - 1e-9) <= float(above(value)) <= value * 1.01
     assert value * (1 - 1e-9) <= float(reported(value)) <= max(value * 1.1, value + 1)
+
+
+def manual_examples():
+    page = (Path(__file__).parents[2] / "docs/rates.md").read_text(encoding="utf-8")
+    return re.findall(r"^\|[^|]+\| `(.+ <~ .+)` \| `(.+)` \|$", page, re.MULTILINE)
+
+
+def test_the_table_in_the_manual():
+    verdicts = [decide(claim_of(*example), PATIENCE).verdict for example in manual_examples()]
+    assert verdicts == ["proved"] * 8

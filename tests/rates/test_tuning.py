@@ -108,6 +108,11 @@ def test_bad_input_names_its_cause(bound, free, given, cause):
         tune(bound, free, given)
 
 
+def test_the_derivation_keeps_to_the_timeout():
+    with pytest.raises(BadInput, match="raise the timeout"):
+        tune("1/x + x*T + x^2", "x", "T > 0", timeout=1e-9)
+
+
 def test_sympy_symbols_bring_their_signs():
     a, eta = sympy.symbols("a eta", positive=True)
     tuned = lemmacheck.tune(a / eta + eta, eta)

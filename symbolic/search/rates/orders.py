@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from math import inf
+from time import process_time
 
 from flint import fmpq
 
 from ...kernel.algebra import ONE, Expr, Monomial, Rational, add, lift
 from ...kernel.claim_rules import defined
 from ...kernel.claims import Claim, Relation
+from ...kernel.signs import POS
 from ...kernel.terms import Term, call, number, total
 from ..terms import to_number
 from .cases import Comparison, contradiction
@@ -20,13 +22,18 @@ from .skeleton import Skeleton
 
 
 class Orders(Skeleton):
-    def __init__(self, bound: Term, given: Iterable[Relation], integers: frozenset[str]) -> None:
+    def __init__(self, bound: Term, given: Iterable[Relation], integers: frozenset[str], seconds: float = inf) -> None:
+        self.seconds, self.started = seconds, process_time()
         super().__init__(Signs(Claim(defined(bound), tuple(given), integers), lambda *_: True))
         for hypothesis in self.signs.claim.given:
             with suppress(Unsigned):
                 self.suppose(hypothesis)
 
     def name(self, key: object, value: Term, stem: str) -> Expr:
+        """Sums and extremes of positive terms are positive. That saves writing out nested ones, which is slow."""
+        parts = key[1] if isinstance(key, tuple) and value.op in ("min", "max") else [key]
+        if all(isinstance(part, Expr) and self.context.sign(part) == POS for part in parts):
+            return self.introduce(key, value, stem, POS)
         return self.nonzero(super().name(key, value, stem))
 
     def concrete(self, e: Expr) -> Term:
@@ -51,13 +58,17 @@ class Orders(Skeleton):
             top = root if top == number(1) else top * root
         return top / bottom[0] if bottom else top
 
+    def check_time(self) -> None:
+        if process_time() - self.started > self.seconds:
+            raise TimeoutError
+
     def is_empty(self) -> bool:
         return self.signs.context.absurd or contradiction(self.regime()) is not None
 
     def ratio(self, small: Expr, large: Expr, limits: Iterable[Expr] = ()) -> float:
         """A bound on small / large, where each of the limits is at most 1."""
         regime = self.regime().adding(*(derived(limit, ONE, (), None) for limit in limits))
-        argument = Comparison(small, large, self.logs, fmpq(1), lambda: None).argue(regime)
+        argument = Comparison(small, large, self.logs, fmpq(1), self.check_time).argue(regime)
         return argument.constant if argument else inf
 
     def dominant(self, terms: Iterable[Expr]) -> list[Expr]:

@@ -90,7 +90,9 @@ class Skeleton:
             case "log", (a,):
                 return self.logarithm(self.nonzero(self.shape(a)))
             case (("min" | "max"), args):
-                return reduce(lambda a, b: self.extreme(term.op, a, b), map(self.shape, args))
+                half = (len(args) + 1) // 2  # paired as the kernel pairs them, so that both arrive at one form
+                a, b = (call(term.op, *part) if part[1:] else part[0] for part in (args[:half], args[half:]))
+                return self.extreme(term.op, self.shape(a), self.shape(b))
             case op, (a,) if op in FUNCTIONS and self.direction(self.shape(a)) > 0:
                 return self.function(op, self.shape(a))
         return self.named.get(term) or self.name(term, term, term.name or "f")
@@ -121,14 +123,17 @@ class Skeleton:
 
     def name(self, key: object, value: Term, stem: str) -> Expr:
         """A new variable for the value or its negative; the result is equal to the value."""
-        signs = self.signs.of(value)
+        named = self.introduce(key, value, stem, self.signs.of(value))
+        if self.signs.is_integer(value):
+            self.items += clauses_of(self.whole(named * self.direction(named)))
+        return named
+
+    def introduce(self, key: object, value: Term, stem: str, signs: int) -> Expr:
         way = -1 if signs & NEG else 1
         used = self.values.keys() | self.signs.claim.variables
         name = value.name if value.name and way > 0 else next(n for i in count(1) if (n := f"{stem}{i}") not in used)
         self.values[name] = value if way > 0 else -value
         self.sign(name, signs if way > 0 else flipped(signs))
-        if self.signs.is_integer(value):
-            self.items += clauses_of(self.whole(variable(name)))
         self.named[key] = variable(name) * way
         return self.named[key]
 
