@@ -1,4 +1,4 @@
-"""The best constant in a claim: a proof at one end of a narrow enclosure, and a witness against all beyond the other."""
+"""The best constant: a proof at one end of a narrow enclosure, and a witness against all beyond the other."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from ..syntax.printing import show
 from .thresholds import PRECISION, Extreme, extreme
 
 DIGITS, ENCLOSED_DIGITS = 50, 14  # two units in the 14th digit on each side are a relative width under 1e-12
-UNBOUNDED, NEGLIGIBLE = arb(10) ** 25, arb(10) ** -28
+UNBOUNDED, NEGLIGIBLE = arb(10) ** 300, arb(10) ** -28
 FIRST_TURN, CLOSED_FORM_SECONDS = 0.1, 1.0
 
 
@@ -43,7 +43,7 @@ def best_constant(claim: Claim, deadline: float, hints: Hints) -> Result:
         if is_unbounded(best):
             from .parametric import best_function
 
-            cause = f"no absolute constant seems to do: {claim.constant} would have to pass {best.value.str(3, radius=False)}"
+            cause = f"no absolute constant seems to do, and no formula for {claim.constant} was proved"
             return best_function(claim, deadline, hints) or Result(claim, open_goal=cause)
         if result := certified(claim, best, deadline, hints):
             return result
@@ -66,7 +66,7 @@ def is_unbounded(found: Extreme) -> bool:
 
 
 def closed_form(found: Extreme) -> Term | None:
-    """The simplest guess that agrees with the value: the threshold at an exact point, or a number that is recognised."""
+    """The simplest guess that agrees with the value: the threshold at an exact point, or a known number."""
     plain = Fraction(float(found.value)).limit_denominator(24)
     if found.threshold is None and abs(plain - float(found.value)) < 1e-6:
         return written(plain)  # without a formula, a best constant that is only approached is found only roughly
