@@ -68,8 +68,9 @@ def is_unbounded(found: Extreme) -> bool:
 def closed_form(found: Extreme) -> Term | None:
     """The simplest guess that agrees with the value: the threshold at an exact point, or a known number."""
     plain = Fraction(float(found.value)).limit_denominator(24)
-    if found.threshold is None and abs(plain - float(found.value)) < 1e-6:
-        return written(plain)  # without a formula, a best constant that is only approached is found only roughly
+    remote = any(abs(c) > 1000 and c.is_finite() for c in found.place.coordinates())
+    if (found.threshold is None or remote) and abs(plain) < 1000 and abs(plain - float(found.value)) < 1e-6:
+        return written(plain)  # a limit is found only roughly without a formula, or if it is as slow as 1/log(x)
     guesses = [written(guess) for guess in recognised(found.value)]
     with ctx.workprec(PRECISION):
         point = {name: next(recognised(value), None) for name, value in found.place.values.items()}

@@ -1,6 +1,7 @@
 from math import inf
 from time import monotonic
 
+import mpmath
 import pytest
 from flint import fmpq
 
@@ -122,6 +123,7 @@ def test_cone_weights_are_exact():
         ("log(x) <= C*x^(1/3)", "x > 0", "minimize", "3/e"),
         ("cosh(x) <= exp(C*x^2)", "", "minimize", "1/2"),
         ("sin(x) >= C*x", "0 <= x <= pi/2", "maximize", "2/pi"),
+        ("log(2*x)/log(x) >= C", "x >= 2", "maximize", "1"),
         ("Var[X] <= C", "0 <= X <= 1", "minimize", "1/4"),
         ("log(x) <= C*x^a", "x > 0, a > 0", "minimize", "exp(-1)/a"),
         ("Var[X] <= C", "a < b, a <= X <= b", "minimize", "(a - b)^2/4"),
@@ -137,6 +139,13 @@ def test_closed_forms(text, given, way, closed_form):
 def test_a_constant_in_a_hypothesis():
     result = decide(claim("exp(x) <= 1 + 2*x", "0 <= x <= C", maximize="C"), 30)
     assert result.value.startswith("1.2564312086261696769827376166") and result.closed_form is None
+
+
+def test_a_large_constant_has_all_its_digits():
+    result = decide(claim("log(x) <= x^(1/20)", "x >= C", minimize="C"), 30)
+    with mpmath.workdps(70):
+        best = (-20 * mpmath.lambertw(mpmath.mpf(-1) / 20, -1).real) ** 20
+        assert abs(mpmath.mpf(result.value) / best - 1) < 1e-48
 
 
 def test_no_constant_will_do():
