@@ -15,7 +15,7 @@ from . import classics, facts, pairs, reductions
 from .programme import fitted
 from .routes import Known, Route, in_order
 from .setting import Setting
-from .support import Pool, basics_for, elimination, support, vetted
+from .support import Pool, basics_for, elimination, needs_no_basics, support, vetted
 from .targets import Target, targets
 from .touching import Candidate, Pattern, levelled, patterns, touching
 from .two_points import by_extremal_law
@@ -159,4 +159,6 @@ class Planner:
         setting = self.setting
         with suppress(Rejected):
             if (used := support(setting, setting.goal, pool, chosen)) is not None:
+                if needs_no_basics(setting, used):
+                    yield Route(tuple(known.link() for known in in_order([*basics_for(setting), *used])))
                 yield self.route(used)

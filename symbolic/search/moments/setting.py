@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -41,6 +41,11 @@ class Constraint(NamedTuple):
 
 def moments_in(e: Expr) -> list[str]:
     return sorted((name for name in e.variables if name.startswith("E[")), key=lambda name: (len(name), name))
+
+
+def is_linear(e: Expr, moments: Sequence[str]) -> bool:
+    parts = (affine_parts(e, moment) for moment in moments)
+    return all(part and part[0].variables.isdisjoint(moments) for part in parts)
 
 
 def substituted(context: Context, e: Expr, values: Point) -> Expr:

@@ -19,7 +19,7 @@ from ..samples import ROUNDING, Samples, affine_parts
 from ..terms import to_relation
 from .guides import Eliminate, Script
 from .routes import Known, Link, in_order
-from .setting import Setting, as_fraction, moments_in
+from .setting import Setting, as_fraction, is_linear, moments_in
 
 Pool = Callable[[], Sequence[Known]]
 MOST_FACTS = 6
@@ -93,6 +93,15 @@ def basics_for(setting: Setting, *expressions: Expr) -> list[Known]:
     """The basic facts about the moments in these expressions, and those about parameters alone."""
     wanted = {moment for e in expressions for moment in moments_in(e)}
     return [known for known in setting.basics if wanted.issuperset(moments_in(known.fact.expr))]
+
+
+def needs_no_basics(setting: Setting, used: Sequence[Known]) -> bool:
+    """Whether a goal that is linear in the moments seems to follow from these facts alone, for a shorter proof."""
+    facts = [known.fact for known in in_order([*basics_for(setting), *used])]
+    if not all(is_linear(e, moments_in(e)) for e, _ in (setting.goal, *facts)):
+        return False
+    samples = setting.sampled(setting.given.assuming(*facts))
+    return bool(samples.count) and not broken(samples, setting.goal).any()
 
 
 def generic_case(setting: Setting, fact: Fact, *needs: Known) -> Known:

@@ -11,9 +11,8 @@ from ...kernel.algebra import Expr, add, expand, variable
 from ...kernel.functions import derivative, log, rebuild
 from ...kernel.signs import NEG, NONZERO, POS
 from ...kernel.terms import Rejected
-from ..samples import affine_parts
 from ..solving import roots
-from .setting import Constraint, Point, Setting, moments_in, substituted
+from .setting import Constraint, Point, Setting, is_linear, moments_in, substituted
 from .touching import centres
 
 MOST_BASIS, MOST_FROZEN_CHOICES = 4, 6
@@ -25,11 +24,6 @@ class Target(NamedTuple):
     cost: int
     h: Expr
     basis: tuple[Constraint, ...]
-
-
-def is_linear(e: Expr, moments: Sequence[str]) -> bool:
-    parts = (affine_parts(e, moment) for moment in moments)
-    return all(part and part[0].variables.isdisjoint(moments) for part in parts)
 
 
 def solved_forms(setting: Setting, moments: Sequence[str]) -> Iterator[Expr]:
