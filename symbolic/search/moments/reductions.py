@@ -48,7 +48,7 @@ def has_expectation(relation: Relation) -> bool:
 
 
 def plain_walls(setting: Setting) -> Iterator[Route]:
-    """Hypotheses such as abs(X) <= B and X^2 <= 1, as bounds on X; and the signs that resolve a kink for good."""
+    """Hypotheses such as abs(X) <= B and X^2 <= 1, as bounds on X; and the signs that resolve a kink or a logarithm."""
     found = []
     for e, signs in setting.hypotheses:
         names = sorted(setting.random & e.variables)
@@ -58,7 +58,7 @@ def plain_walls(setting: Setting) -> Iterator[Route]:
                 if (way := setting.guess(gap)) in (POS, NEG):
                     found.append(Fact(gap, way | signs & NIL))
     for moment in setting.moments:
-        for atom in atoms(setting.integrand(moment), "abs", "pow"):
+        for atom in atoms(setting.integrand(moment), "abs", "pow", "log"):
             u = atom.args[0]
             if setting.is_random(u) and not (moments_in(u) or u.kinked) and (way := setting.guess(u)) in (POS, NEG):
                 found.append(Fact(u, way | NIL * setting.samples.touches_zero(u)))

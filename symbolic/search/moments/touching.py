@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...kernel.algebra import ONE, UNIT, ZERO, Expr, add, factor, is_zero, variable
 from ...kernel.functions import derivative
 from ...kernel.limits import T
-from ...kernel.signs import NEG, NONNEG, NONPOS, NONZERO, POS, Fact
+from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import atoms, size
 from .guides import Chord, Flat, Opening, Script, over_square, rolle
@@ -174,7 +174,7 @@ def tangent_script(setting: Setting, e: Expr, x: str, point: Expr, curved: Expr)
             if excess.terms:
                 parts = rolle(x, point, 2, end, side), scripts[side]
                 scripts[side] = (Opening("sum", (Fact(excess, NONNEG),), parts),)
-    both = Opening("cases", (Fact(gap, POS), Fact(gap, NONPOS)), (scripts[POS], scripts[NEG]))
+    both = Opening("cases", tuple(Fact(gap, side) for side in (NIL, POS, NEG)), (scripts[POS], scripts[NEG]))
     return (both,) if bent.any() else taylor
 
 
