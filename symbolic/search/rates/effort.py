@@ -14,7 +14,7 @@ from ..plans import Plan
 from ..proofs import Search, search_for
 from ..prover import Move, Node, Prover
 
-GRACE = 0.005  # seconds; a call that is shorter gets nothing done
+GRACE, FIRST_CALL = 0.005, 0.025  # seconds: the shortest call, and the first on a goal; later ones double
 
 
 class OutOfTime(Exception):
@@ -57,9 +57,11 @@ class Effort:
                 self.wanting = True
                 break
             self.check_time()
-            started, end = process_time(), min(self.deadline, monotonic() + self.patience - self.spent[node] + GRACE)
+            started, left = process_time(), min(FIRST_CALL + self.spent[node], self.patience - self.spent[node] + GRACE)
+            end = min(self.deadline, monotonic() + left)
             node.proof = search.prove(end) if search else self.prover.prove(goal, end)
-            self.spent[node] += process_time() - started
+            # An overrun is not charged in full: it may be a pause to collect garbage, which is no fault of the goal.
+            self.spent[node] += min(process_time() - started, 2 * left)
         return node.proof
 
     def follow(self, goal: Goal, plan: Plan) -> Step | None:
