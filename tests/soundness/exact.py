@@ -53,7 +53,7 @@ class Evaluation:
         return self.known[term]
 
     def tied(self, gap, size):
-        tie = not gap or mpmath.mag(gap) < mpmath.mag(size) - 0.6 * mpmath.mp.prec
+        tie = not gap or mpmath.mag(gap) < mpmath.mag(size) - mpmath.mp.prec * 3 // 5
         if tie and self.extreme:
             raise Unsure
         return tie

@@ -95,7 +95,8 @@ def test_the_oracle_objects_to_a_wrong_verdict(row, verdict):
 
 
 @pytest.mark.parametrize(
-    "claim", ["1 + exp(-x^2) > 1", "tanh(x) < 1", "floor(log(exp(x))) == floor(x)", "sin(pi) == 0"]
+    "claim",
+    ["1 + exp(-x^2) > 1", "tanh(x) < 1", "floor(log(exp(x))) == floor(x)", "sin(pi) == 0", "x^y*x^(-z) == x^(y - z)"],
 )
 def test_the_oracle_is_not_misled_by_rounding(claim):
-    assert judge({"claim": claim}, Verdict("proved")) == AGREED
+    assert judge({"claim": claim, "given": ["x > 0"]}, Verdict("proved")) == AGREED
