@@ -9,7 +9,7 @@ from .kernel.claims import ABSURD, Certificate, Claim, Step
 from .kernel.sequents import Sequent
 from .kernel.terms import Rejected, Term
 from .kernel.verdicts import Judgement, check
-from .result import Hints, Result
+from .result import NO_HINTS, Hints, Result
 from .search.proofs import Search, search_for
 from .search.prover import Prover
 from .search.terms import to_relation
@@ -18,7 +18,6 @@ from .syntax.printing import show
 
 FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.4
 MENDING_SHARE, MOST_MENDING = 0.05, 1.0
-NO_HINTS = Hints()
 
 
 def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS, mend: bool = False) -> Result:
@@ -62,7 +61,7 @@ def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hin
     judgement = refuter.quick()
     searches: list[Search] = [] if judgement else [search_for(claim, prover)]
     if searches and hints != NO_HINTS:
-        searches.insert(0, search_for(claim, Prover(substitutions=hints.substitutions), hints))
+        searches.insert(0, search_for(claim, Prover(hints=hints), hints))
     turn, halfway = FIRST_TURN, (monotonic() + deadline) / 2
     while not judgement and monotonic() < deadline and (searches or not refuter.exhausted):
         for search in searches[: 1 if monotonic() < halfway else None]:  # the hints have the first half to themselves

@@ -21,6 +21,9 @@ class Hints:
     splits: tuple[Relation, ...] = ()  # prove the claim where this holds, and where it does not
 
 
+NO_HINTS = Hints()
+
+
 @dataclass(frozen=True)
 class Result:
     """The verdict is the kernel's or "unknown". All else is commentary."""

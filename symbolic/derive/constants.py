@@ -98,7 +98,7 @@ def decimal(value: Fraction) -> Term:
 
 def certified(claim: Claim, found: Extreme, deadline: float, hints: Hints) -> Result | None:
     """None if a witness shows that some other point asks for more, or if the time runs out."""
-    exact, prover = closed_form(found), Prover(substitutions=hints.substitutions)
+    exact, prover = closed_form(found), Prover(hints=hints)
     with ctx.workprec(PRECISION):
         value = value_of(exact).mid() if exact else found.value
         low, high = enclosure(value)

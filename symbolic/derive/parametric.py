@@ -121,7 +121,7 @@ def course(
 def certified(
     claim: Claim, region: tuple[Relation, ...], function: Term, witness: Witness, deadline: float, hints: Hints
 ) -> Result | None:
-    prover, lemmas = Prover(substitutions=hints.substitutions), []
+    prover, lemmas = Prover(hints=hints), []
     known = Claim(claim.goal, region, claim.integers & function.variables)
     # The kernel reads signs along the path off those of the divisors, and of exp(u) - 1.
     parts = [part for term in (function, *witness.probs) for part in term.subterms()]

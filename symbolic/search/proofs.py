@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ..kernel.claims import Claim, Step
 from ..kernel.replay import reduce_goal
-from ..result import Hints
+from ..result import NO_HINTS, Hints
 from .prover import Prover
 
 
@@ -56,7 +56,7 @@ class HintedSearch:
         return None if self.pending else self.step
 
 
-def search_for(claim: Claim, prover: Prover, hints: Hints = Hints()) -> Search:  # noqa: B008
+def search_for(claim: Claim, prover: Prover, hints: Hints = NO_HINTS) -> Search:
     if hints.lemmas or (hints.splits and claim.kind != "rate"):
         return HintedSearch(claim, prover, hints)
     if claim.kind == "moment":

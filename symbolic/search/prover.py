@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -15,7 +15,8 @@ from ..kernel.claims import Claim, Step
 from ..kernel.context import FALSE
 from ..kernel.replay import Goal, reduce_goal
 from ..kernel.sequents import Sequent
-from ..kernel.terms import Rejected, Term
+from ..kernel.terms import Rejected
+from ..result import NO_HINTS, Hints
 from .plans import Plan, Plans, View
 from .tactics import boxes, cuts, integers, linear, simplify, slopes, splits, transforms
 
@@ -135,9 +136,13 @@ class Prover:
     With `trusting`, goals that samples show to be false are searched all the same, which tests the kernel.
     """
 
-    def __init__(self, trusting: bool = False, substitutions: Sequence[tuple[str, Term]] = ()) -> None:
+    def __init__(self, trusting: bool = False, hints: Hints = NO_HINTS) -> None:
         self.trusting, self.deadline = trusting, 0.0
-        self.sure: list[Tactic] = [partial(transforms.hinted_change, substitutions), *SURE]
+        self.sure: list[Tactic] = [
+            partial(transforms.hinted_change, hints.substitutions),
+            partial(linear.hinted_sum, hints.lemmas),
+            *SURE,
+        ]
         self.work, self.next_pause = 0.0, 0.0
         self.nodes: dict[object, Node] = {}
 

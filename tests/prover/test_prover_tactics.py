@@ -110,6 +110,13 @@ def test_a_hint_is_used(rule, hint):
     assert rule in rules(decide(claim("exp(x) >= 1 + x"), 30, read_hints(**hint)).judgement.certificate.proof)
 
 
+def test_a_hinted_square_is_used():
+    schur = claim("a^2*(a - b)*(a - c) + b^2*(b - a)*(b - c) + c^2*(c - a)*(c - b) >= 0")
+    squares = [f"(({x} - {y})*({x} + {y} - {z}))^2 >= 0" for x, y, z in ("abc", "bca", "cab")]
+    proof = decide(schur, 30, read_hints(lemmas=squares)).judgement.certificate.proof
+    assert rules(proof) == {"step", "unfold", "sum"}
+
+
 def test_cone_weights_are_exact():
     columns = [{"a": fmpq(3), "b": fmpq(1)}, {"b": fmpq(7)}]
     assert cone_weights(columns, {"a": fmpq(1), "b": fmpq(1)}) == [fmpq(1, 3), fmpq(2, 21)]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
 
 from flint import fmpq
 
 from ...kernel.algebra import UNIT, Expr, Monomial, content, expand, factor, lift, times
+from ...kernel.claims import Relation
 from ...kernel.context import FALSE
-from ...kernel.sequents import Sequent
+from ...kernel.sequents import Reader, Sequent
 from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_of_product
 from ..cone import cone_weights
 from ..plans import Plan, Plans, View, atoms, cases, size
@@ -152,6 +153,15 @@ def monomial_multiples(view: View) -> Plans:
     columns = facts + multiples(view, facts, monomials(goal, facts if not goal.variables else []))
     if columns := columns + squares(view, goal, monomials(goal, columns)):
         yield from combination(view, columns)
+
+
+def hinted_sum(lemmas: Sequence[Relation], view: View) -> Plans:
+    """A context does not record what is evident, such as a square, so an author's lemmas are offered as columns."""
+    usable = [lemma for lemma in lemmas if lemma.variables <= view.sequent.variables and lemma.op not in ("!=", "<~")]
+    read = [Sequent(view.context, Reader(view.context).fact(lemma)) for lemma in usable]
+    if hinted := [lemma.goal for lemma in read if lemma.evident]:
+        facts = hinted + oriented(view)
+        yield from combination(view, facts + multiples(view, facts, monomials(expand(view.expr), [])))
 
 
 def bookkeeping(view: View) -> Plans:
