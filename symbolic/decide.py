@@ -16,7 +16,7 @@ from .search.terms import to_relation
 from .search.witness.refuter import Refuter, sides
 from .syntax.printing import show
 
-FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.4
+FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.25
 MENDING_SHARE, MOST_MENDING = 0.05, 1.0
 
 

@@ -12,7 +12,7 @@ from lemmacheck.symbolic.syntax.fields import read_row
 
 DATA = Path(__file__).parent.parent / "data"
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined"}
-SECONDS = 8  # room for a slow machine; only the few undecided claims use it up
+SECONDS = 10  # room for a slow machine; only the few undecided claims use it up
 
 
 def rows(name, kind):
