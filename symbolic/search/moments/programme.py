@@ -30,8 +30,8 @@ def zoomed(points: Array, gaps: Array) -> Array:
     """More points around the lowest dips of the gap."""
     padded = np.concatenate([[np.inf], gaps, [np.inf]])
     dips = np.flatnonzero((gaps <= padded[:-2]) & (gaps <= padded[2:]))
-    dips = dips[np.argsort(gaps[dips])]
-    apart = [i for n, i in enumerate(dips) if all(abs(points[i] - points[j]) > 1e-4 for j in dips[:n])]
+    lowest: list[int] = dips[np.argsort(gaps[dips])].tolist()
+    apart = [i for n, i in enumerate(lowest) if all(abs(points[i] - points[j]) > 1e-4 for j in lowest[:n])]
     around = (np.linspace(points[max(i - 1, 0)], points[min(i + 1, len(points) - 1)], ZOOM) for i in apart[:4])
     return np.unique(np.concatenate([points, *around]))
 
