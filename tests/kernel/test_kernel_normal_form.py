@@ -13,7 +13,7 @@ from lemmacheck.symbolic.kernel import signs
 from lemmacheck.symbolic.kernel.algebra import Atom, expand, factor, variable
 from lemmacheck.symbolic.kernel.calculus import box_sign
 from lemmacheck.symbolic.kernel.context import Context
-from lemmacheck.symbolic.kernel.enclosures import Enclosure, ball_sign
+from lemmacheck.symbolic.kernel.enclosures import Enclosure, ball_sign, constant_sign
 from lemmacheck.symbolic.kernel.functions import conditions, derivative, is_integer, listed_facts, rebuild
 from lemmacheck.symbolic.kernel.signs import ANY, Fact
 from lemmacheck.symbolic.kernel.terms import Rejected
@@ -168,6 +168,10 @@ def test_the_magnitude_of_zero_makes_a_product_zero():
 )
 def test_domains(text, domain):
     assert conditions(expr(text)) == (fact(domain),)
+
+
+def test_a_constant_that_no_enclosure_settles_may_be_zero_by_algebra():
+    assert constant_sign(expr("1/(sqrt(2) + 1) - sqrt(2) + 1")) == signs.NIL
 
 
 def test_a_ball_has_a_sign_only_if_it_leaves_zero_out():

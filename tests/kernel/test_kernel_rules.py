@@ -4,15 +4,19 @@ A row is a goal, a rule and its arguments. mpmath confirms that the goal is fals
 leaves exactly one goal that is false too. Sound uses show that the conditions can be met.
 """
 
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
 
 from lemmacheck.symbolic.kernel.algebra import Atom, variable
 from lemmacheck.symbolic.kernel.claims import Claim
 from lemmacheck.symbolic.kernel.replay import CLAIM_RULES, SEQUENT_RULES
-from lemmacheck.symbolic.kernel.signs import ANY, Fact
+from lemmacheck.symbolic.kernel.sequents import Sequent
+from lemmacheck.symbolic.kernel.signs import ANY, NONNEG, POS, Fact
 from lemmacheck.symbolic.kernel.terms import Rejected
 
-from .notation import claim, expr, sequent, use
+from .notation import claim, context, examples, expr, generators, random_term, reader, sequent, use
 from .oracle import broken
 
 NO, YES = False, True
@@ -320,6 +324,30 @@ def test_a_sound_use_leaves_true_goals(name):
     left = use(goal, rule, *arguments)
     assert not any(map(broken, [goal, *left]))
     assert rule == "induction" or all(part.evident for part in left if not isinstance(part, Claim))
+
+
+RANGES = ["x > 0", "x >= 0", "x < 0", "x <= 1", "x > -1", "x < 1", "x != 0", "x > a", "a*x >= 1", "a > 0", "a >= 0"]
+
+
+@examples(100)
+@given(generators)
+def test_random_uses_of_calculus_prove_nothing_false(rng):
+    for _ in range(10):
+        known = context(", ".join(rng.sample(RANGES, rng.randint(1, 3))))
+        unary = ("exp", "log", "sqrt", "atan", "tanh", "sin", "neg")
+        term = random_term(rng, rng.randint(1, 4), "xxxa", unary, ("add", "mul", "div", "div"))
+        low, high = (rng.choice(["0", "0", "1", "-1", "a"]) for _ in range(2))
+        flags = [rng.random() < 0.5 for _ in range(3)]
+        uses = [
+            ("monotone", "x", low, *flags[1:]),
+            ("infinite_end", "x", *flags[1:]),
+            ("concave", "x", low, high, *flags),
+        ]
+        with suppress(Rejected):
+            e = reader()(term) * rng.choice([1, -1]) - rng.choice([0, 0, 1, -1])
+            goal = Sequent(known, Fact(e, rng.choice([POS, NONNEG])))
+            if all(part.evident for part in use(goal, *rng.choice(uses))):
+                assert not broken(goal), (e.key, [(f.expr.key, f.signs) for f in known.facts])
 
 
 def test_every_rule_is_tried_both_ways():
