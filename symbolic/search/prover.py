@@ -24,7 +24,7 @@ Tactic = Callable[[View], Plans]
 MOST_DEPTH, MOST_ALLOWANCE = 70, 20
 FAIR_SHARE = 200  # in units of work, which are counted and not timed, so that a proof does not depend on the machine
 
-# The first plan that one of these offers is the only one tried.
+# The first plan that one of these offers is the only one tried, unless it comes to a dead end.
 SURE: list[Tactic] = [
     simplify.clash,
     linear.cancel_one_fact,
@@ -44,6 +44,7 @@ SURE: list[Tactic] = [
 # Each of these comes with the allowance that it takes.
 CHOICES: list[tuple[int, Tactic]] = [
     (0, linear.bookkeeping),
+    (0, linear.cancel_variables),
     (0, integers.round_goal),
     (0, linear.subtract_equation),
     (0, simplify.solve_equality),
@@ -66,8 +67,6 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, splits.either_side),
     (0, splits.contrapose),
     (1, linear.monomial_multiples),
-    (1, boxes.cut_off_tail),
-    (1, boxes.around_zero),
     (1, cuts.by_bound),
     (1, linear.subtract_fact),
     (1, transforms.change_variable),
@@ -229,8 +228,8 @@ class Prover:
                 yield from [(1, None)] if not allowance else [(1, m) for m in [node.supplies[None].get(1)] if m]
             return
         free_choice_made = False
-        for base, tactic in CHOICES:
-            base = max(base, free_choice_made)
+        for price, tactic in CHOICES:
+            base = max(price, free_choice_made)
             for rank in count():
                 self.take_stock()
                 cost = base + isqrt(2 * rank)
@@ -242,7 +241,7 @@ class Prover:
                     node.supplies[tactic] = Supply(self.viable(node, guarded(tactic, node.view)))
                 if not (move := node.supplies[tactic].get(rank)):
                     break
-                cost = max(cost, CHOICE_COST[tactic] + isqrt(2 * rank) + move.plan.penalty)
+                cost = max(cost, price + isqrt(2 * rank) + move.plan.penalty)
                 free_choice_made |= cost == 0 and not any(goal.active for goal in move.open_goals())
                 yield cost, move
 
@@ -278,9 +277,6 @@ class Prover:
             else:
                 children.append(self.work_out(child, plan.then[index]) if index in plan.then else self.node(child))
         return Move(plan, children)
-
-
-CHOICE_COST = {tactic: cost for cost, tactic in CHOICES}
 
 
 def guarded(tactic: Tactic, view: View) -> Plans:

@@ -6,10 +6,14 @@ import pytest
 from flint import fmpq
 
 from lemmacheck.symbolic.decide import decide
+from lemmacheck.symbolic.kernel.claim_rules import unfold
 from lemmacheck.symbolic.kernel.claims import Certificate
+from lemmacheck.symbolic.kernel.replay import reduce_goal
 from lemmacheck.symbolic.kernel.verdicts import check
 from lemmacheck.symbolic.search.cone import cone_weights
+from lemmacheck.symbolic.search.plans import View
 from lemmacheck.symbolic.search.prover import Prover
+from lemmacheck.symbolic.search.tactics.linear import products_of_facts
 from lemmacheck.symbolic.syntax.fields import read_claims, read_hints
 from lemmacheck.symbolic.syntax.printing import show
 
@@ -38,6 +42,7 @@ def rules(step):
         ("instance", "sin(x)*cos(x) <= 1/2", "", []),
         ("induction", "factorial(n) > 2^n", "n >= 4", ["n"]),
         ("listed", "factorial(n) >= sqrt(2*pi*n)*(n/e)^n", "n >= 1", ["n"]),
+        ("induction", "log(binomial(n, k)) <= k*log(e*n/k)", "1 <= k <= n", ["n", "k"]),
         ("listed", "ceil(x) <= 2*x", "x >= 1/2", []),
         ("cases", "sqrt(a*b) <= (a - b)/(log(a) - log(b))", "a > 0, b > 0, a != b", []),
         ("cases", "(1 + x)^n >= 1 + n*x", "x >= -2, n >= 0", ["n"]),
@@ -115,6 +120,12 @@ def test_a_hinted_square_is_used():
     squares = [f"(({x} - {y})*({x} + {y} - {z}))^2 >= 0" for x, y, z in ("abc", "bca", "cab")]
     proof = decide(schur, 30, read_hints(lemmas=squares)).judgement.certificate.proof
     assert rules(proof) == {"step", "unfold", "sum"}
+
+
+def test_a_programme_multiplies_hypotheses():
+    (goal,) = unfold(claim("a*c + b*d + (a - d)^2 >= a*d + b*c", "a >= b, c >= d"))
+    (plan,) = products_of_facts(View(goal))
+    assert all(left.evident for left in reduce_goal(goal, plan.rule, plan.arguments))
 
 
 def test_cone_weights_are_exact():

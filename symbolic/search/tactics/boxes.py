@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import product
 from math import isfinite
 
 import numpy as np
 from flint import ctx, fmpq
 
-from ...kernel.algebra import Expr, Rational, factor, is_zero, lift, variable
+from ...kernel.algebra import Rational, factor, is_zero, variable
 from ...kernel.calculus import Box, box_of, box_sign, halves
 from ...kernel.functions import conditions
-from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, within
+from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have
 from ..samples import Samples
@@ -171,48 +170,3 @@ def first_change(signs: np.ndarray) -> int | None:
     clear = np.flatnonzero(signs)
     other = np.flatnonzero(signs[clear] != signs[clear[:1]]) if clear.size else clear
     return int(clear[other[0] - 1]) if other.size else None
-
-
-def cut_off_tail(view: View) -> Plans:
-    """In several variables, split where one of them has gone far enough for a derivative to keep its sign."""
-    if len(view.expr.variables) not in (2, 3) or view.samples.count < 40:
-        return
-    for option in options(view)[:6]:
-        values, signs = view.samples.points[option.x][0], view.samples.signs(factor(option.slope))
-        for side, way in ((POS, 1), (NEG, -1)):
-            against = values[signs * way < 0] * way
-            if (
-                against.size
-                and not ends(view, option.x, side)
-                and (values * way > 2 * abs(against.max()) + 1).sum() > 8
-            ):
-                start = against.max() + abs(against.max()) / 2 + 0.5
-                yield cases(variable(option.x) - simplest_between(start * way, (start + 1) * way), NONNEG, NONPOS)
-
-
-def around_zero(view: View) -> Plans:
-    """Near an isolated zero of a function of two variables, go along rays: y - b = s (x - a), or the reverse."""
-    if len(view.expr.variables) != 2 or view.signs != NONNEG or view.samples.count < 40:
-        return
-    x, y = sorted(view.expr.variables)
-    for a, b in product((0, 1, fmpq(1, 2), -1), repeat=2):
-        across, up = variable(x) - a, variable(y) - b
-        reach = view.samples.estimate(across * across + up * up)[0]
-        near = (reach < 1) & (reach > 1e-8)
-        with suppress(Rejected):
-            if near.sum() < 8 or not is_zero(at(view, at(view, view.expr, x, lift(a)), y, lift(b))):
-                continue
-            curvature = view.samples.estimate(view.expr)[0][near] / reach[near]
-            if curvature.min() > np.median(curvature) / 100:
-                yield from rays(view, across, up)
-
-
-def rays(view: View, across: Expr, up: Expr) -> Plans:
-    for gap in (across - up, across + up):
-        if view.context.sign(gap) & NONZERO == NONZERO:
-            yield cases(gap, NONNEG, NONPOS)
-            return
-    lead, other = (across, up) if view.guess(across * across - up * up) == POS else (up, across)
-    name, (old,) = view.fresh("s"), other.variables
-    value = variable(name) * lead + variable(old) - other
-    yield view.settle(lead) or Plan("change", (name, other / lead, variable(old), value))

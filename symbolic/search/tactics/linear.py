@@ -15,6 +15,7 @@ from ...kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact, flipped, sign_
 from ..cone import cone_weights
 from ..plans import Plan, Plans, View, atoms, cases, size
 from ..samples import affine_parts
+from ..solving import ratio
 
 MOST_COLUMNS = 900
 
@@ -200,6 +201,19 @@ def subtractions(view: View, facts: list[Fact]) -> Plans:
                         used = [known for known in view.context.facts if known.expr in (fact.expr, -fact.expr)]
                         found.append((size(rest), Plan("sum", (part,)).followed_by(view.without(used))))
     yield from (plan for _, plan in sorted(found, key=lambda entry: entry[0])[:8])
+
+
+def cancel_variables(view: View) -> Plans:
+    """Subtract a fact that is no wall, such as an induction hypothesis, where that rids the goal of variables."""
+    for fact in oriented(view):
+        shared = fact.expr.variables & view.expr.variables
+        for x in sorted(shared) if len(shared) > 2 and atoms(fact.expr, "log") else ():
+            ours, theirs = (
+                Expr({m: c for m, c in e.terms.items() if x in m.variables}) for e in (view.expr, fact.expr)
+            )
+            if (weight := ratio(ours, theirs)) and weight > 0:
+                used = [known for known in view.context.facts if known.expr in (fact.expr, -fact.expr)]
+                yield Plan("sum", (Fact(fact.expr * weight, fact.signs),)).followed_by(view.without(used))
 
 
 def subtract_equation(view: View) -> Plans:

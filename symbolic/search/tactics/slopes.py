@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
+from math import ceil, comb, prod
 from typing import NamedTuple
 
 from ...kernel.algebra import ONE, ZERO, Atom, Expr, Monomial, add, expand, factor, is_zero, lift, variable
@@ -14,11 +15,11 @@ from ...kernel.limits import Eventually, T
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, factors, size
-from ..samples import affine_parts
+from ..samples import affine_parts, as_float
 from ..solving import Root, roots
 from .simplify import at
 
-MOST_TERMS = 400
+MOST_TERMS, MOST_SPREAD = 400, 30_000
 
 
 class Option(NamedTuple):
@@ -68,6 +69,14 @@ def quotients(e: Expr, x: str) -> list[tuple[Expr, Expr, Expr]]:
     return found
 
 
+def spread(e: Expr) -> int:
+    """Roughly the number of products that putting `e` over a common denominator takes."""
+    depths: dict[Atom, int] = {}
+    for atom, k in (power for monomial in e.terms for power in monomial.powers if power[0].kind == "base"):
+        depths[atom] = max(depths.get(atom, 0), ceil(abs(as_float(k))))
+    return len(e.terms) * prod(comb(len(atom.value.terms) + k - 1, k) for atom, k in depths.items())
+
+
 def options(view: View) -> list[Option]:
     found = []
     rough = {x for atom in atoms(view.expr, "abs", "floor", "factorial", "pow") for x in atom.variables}
@@ -76,6 +85,8 @@ def options(view: View) -> list[Option]:
     for x in sorted(view.expr.variables - rough):
         curved = sum(x in e.variables and not affine_parts(e, x) for e, _ in view.context.facts)
         for divisor, quotient, slope in quotients(view.expr, x):
+            if spread(slope) > MOST_SPREAD:
+                continue
             with suppress(Rejected):
                 doubtful = [a.value for a, k in factors(slope) if view.context.sign(a**k) & NONZERO == NONZERO]
                 unsafe = sum(view.context.sign(a**k) not in (POS, NEG) for a, k in factors(divisor))
