@@ -32,7 +32,7 @@ from .terms import require
 if TYPE_CHECKING:
     from .context import Context
 
-MOST_FACTORIAL, MOST_MULTIPLE_ANGLE = 5000, 8
+MOST_FACTORIAL, MOST_MULTIPLE_ANGLE, MOST_ANGLES = 5000, 8, 6
 
 
 def is_integer(context: Context, e: Expr) -> bool:
@@ -108,8 +108,10 @@ def log(e: Expr) -> Expr:
 
 def sin_cos(e: Expr) -> tuple[Expr, Expr]:
     """Sine and cosine, by the addition formulas over the terms of `e` and over small whole multiples."""
-    sin, cos = ZERO, ONE
-    for monomial, c in expand(e).ordered:
+    e, sin, cos = expand(e), ZERO, ONE
+    if len(e.terms) > MOST_ANGLES:  # each would double the result
+        return Atom("sin", (e,)) ** 1, Atom("cos", (e,)) ** 1
+    for monomial, c in e.ordered:
         angle, count = lift(monomial) * abs(c), 1
         if lift(monomial) == PI and (12 * c).q == 1:
             root2, root6 = (rational_power(fmpq(n), fmpq(1, 2)) * fmpq(1, 4) for n in (2, 6))

@@ -15,7 +15,7 @@ from lemmacheck.symbolic.kernel.signs import ANY, NEG, NIL, NONNEG, POS
 from lemmacheck.symbolic.kernel.terms import Rejected, call, number, var
 
 from .notation import context, examples, expr, generators, random_term, reader
-from .oracle import sign
+from .oracle import Unclear, sign
 
 far = MPContext()
 far.dps = 450
@@ -35,7 +35,9 @@ def far_value(e, t, rng):
             return {**PARAMETERS, FAR: t, "pi": far.pi}[atom.key]
         x = far_value(atom.args[0], t, rng)
         if atom.kind in ("exp", "sin", "cos", "floor", "factorial") and abs(x) > 1e200:
-            raise OverflowError
+            raise Unclear
+        if atom.kind == "floor" and abs(x - far.nint(x)) < far.eps * 1e12 * (1 + abs(x)):
+            raise Unclear
         special = {"base": far.mpf, "abs": abs, "log": lambda x: far.log(abs(x))}
         return special.get(atom.kind, getattr(far, atom.kind, None))(x)
 
@@ -73,7 +75,7 @@ def test_random_series_agree_with_mpmath(rng):
         small = rng.choice([number(1) / t, number(1) + number(1) / t, call("exp", -t), call("log", t) / t, -(t**-2)])
         read = reader(eventually())
         read.assume = lambda fact: None
-        with suppress(Rejected, OverflowError):
+        with suppress(Rejected, Unclear):
             e = read(term.substitute({"s": small}))
             steps = any(atom.kind in ("floor", "pow") and FAR not in atom.variables for atom, _ in e.powers)
             if FAR in e.variables and all(need.evident for need in read.needs) and not steps:

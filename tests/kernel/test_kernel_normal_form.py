@@ -115,6 +115,7 @@ def test_a_term_is_defined_just_where_its_needs_hold_and_keeps_its_value(rng):
         ("x^2 > 0", "x", "!="),
         ("a > 0, x^2 + y^2 > 0", "a*x^2 + a*y^2", ">"),
         ("a < 0, x^2 + y^2 > 0", "a*x^2 + a*y^2", "<"),
+        ("", "sin((x + y + 1)^9)^2 + cos((x + y + 1)^9)^2 - 1", "=="),
         ("", "cos(x) - 1", "<="),
         ("", "sin(x) + 1", ">="),
         ("", "abs(x*y)", ">="),
@@ -168,6 +169,13 @@ def test_the_magnitude_of_zero_makes_a_product_zero():
 )
 def test_domains(text, domain):
     assert conditions(expr(text)) == (fact(domain),)
+
+
+def test_a_long_angle_keeps_its_value():
+    point = {"x": mp.mpf(2), "y": mp.mpf(-1) / 3}
+    assert close(
+        value(expr("sin((x + y + 1)^3) + 2*cos((x + y + 1)^3)"), point), mp.sin(z := mp.mpf(512) / 27) + 2 * mp.cos(z)
+    )
 
 
 def test_a_constant_that_no_enclosure_settles_may_be_zero_by_algebra():
