@@ -1,15 +1,19 @@
-"""Solving an equation for one variable, where inverting functions will do."""
+"""Solving an equation for one variable, where inverting functions will do, and guessing solutions where not."""
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
 
-from ..kernel.algebra import ONE, UNIT, Expr, Monomial, Rational, add, expand, factor, lift, times
+from ..kernel.algebra import ONE, UNIT, ZERO, Expr, Monomial, Rational, add, expand, factor, lift, times, variable
 from ..kernel.context import Context
 from ..kernel.functions import exp, log, magnitude
-from .plans import factors
+from ..kernel.terms import Rejected
+from .plans import View, atoms, factors
+from .samples import affine_parts
 
 
 class Root(NamedTuple):
@@ -97,3 +101,21 @@ def inverted(context: Context, monomial: Monomial, value: Expr, x: str, depth: i
     if atom.kind == "log":
         values = [exp(context, value) * way for value in values for way in (1, -1)]
     return [root for value in values for root in then(atom.args[0] - value, *positive)] * (atom.kind in ("base", "log"))
+
+
+def landmarks(view: View, x: str) -> list[Expr]:
+    """Values of x at which tight inequalities tend to touch."""
+    others = [variable(y) for y in sorted(view.expr.variables - {x})]
+    points = [ZERO, ONE, *others, *(-y for y in others), ONE / 2]
+    logged = [expand(atom.args[0]) for atom in atoms(view.expr, "log") if x in atom.variables]
+    for a, b in combinations([e for e in logged if affine_parts(e, x)][:4], 2):
+        points += [root.value for way in (1, -1) for root in roots(view.context, a + b * way, x)]
+    for atom in atoms(view.expr, "log"):
+        with suppress(Rejected):
+            points += [root.value for root in roots(view.context, atom**1, x) if not root.positive]
+            groups = expand(atom.args[0]).collect([x])
+            if len(groups) == 2 and atoms(atom.args[0], "exp"):
+                # log(a + b exp(x)) is symmetric about where its terms balance, and so a zero at 0 has a mirror image.
+                first, second = (c * lift(part) for part, c in groups.items())
+                points += [root.value * k for root in roots(view.context, first - second, x) for k in (1, 2)]
+    return list(dict.fromkeys(points))

@@ -53,8 +53,8 @@ def product(a: Fact, b: Fact) -> Fact:
 
 def multiples(view: View, facts: list[Fact], targets: Iterable[Monomial]) -> list[Fact]:
     """Each fact times each monomial of known sign that moves one of its terms onto a target."""
-    columns = []
-    for fact in facts:
+    columns: list[Fact] = []
+    for fact in (fact for fact in facts if len(columns) < MOST_COLUMNS and len(expand(fact.expr).terms) <= 40):
         shifts = dict.fromkeys(times(t, u.raised(-1)) for t in targets for u, _ in expand(fact.expr).ordered)
         for shift in shifts:
             if fact.signs == NIL and all(k > 0 and k.denominator == 1 for _, k in shift.powers):
@@ -66,12 +66,12 @@ def multiples(view: View, facts: list[Fact], targets: Iterable[Monomial]) -> lis
 
 def squares(view: View, goal: Expr, targets: list[Monomial]) -> list[Fact]:
     """Multiples of (a - c*b)^2 whose three terms all fall on targets."""
-    columns = []
-    for u, v in combinations(targets[:60], 2):
+    columns, present = [], set(targets)
+    for u, v in combinations(targets[:40], 2):
         common = content(lift(u) + lift(v))
         a, b = (times(w, common.raised(-1)).raised(fmpq(1, 2)) for w in (u, v))
         middle = times(common, times(a, b))
-        if middle in targets and (multiplier := monomial_fact(view, common)):
+        if middle in present and (multiplier := monomial_fact(view, common)):
             slopes = {fmpq(1), fmpq(-1)}
             if cross := goal.terms.get(middle):
                 slopes |= {-cross / (2 * goal.terms[u])} if u in goal.terms else set()

@@ -10,7 +10,7 @@ from ...kernel.functions import floor, rebuild
 from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped, sign_of_power
 from ..plans import Plan, Plans, View, atoms, cases, factors, have, size
 from ..samples import affine_parts
-from ..solving import ratio, roots
+from ..solving import landmarks, ratio, roots
 
 
 def clash(view: View) -> Plans:
@@ -138,7 +138,17 @@ def by_factors(view: View) -> Plans:
             if seen in (POS, NEG) or not odd:
                 yield have(Fact(e, seen | zero if seen in (POS, NEG) else NONZERO))
             elif len(wanted) > 1:
-                yield cases(e)
+                yield cases(plainer(view, e))
+
+
+def plainer(view: View, e: Expr) -> Expr:
+    """Some x - r that seems to change sign just where `e` does, which makes a better fact; or else `e` itself."""
+    if not any(affine_parts(e, x) for x in e.variables):
+        for gap in (variable(x) - point for x in sorted(e.variables) for point in landmarks(view, x)):
+            agreement = view.samples.signs(e) * view.samples.signs(gap)
+            if view.guess(gap) == NONZERO and ((agreement >= 0).all() or (agreement <= 0).all()):
+                return gap
+    return e
 
 
 def project(view: View) -> Plans:

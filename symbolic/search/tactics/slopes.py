@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations
 from math import ceil, comb, prod
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flippe
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, factors, size
 from ..samples import affine_parts, as_float
-from ..solving import Root, roots
+from ..solving import Root, landmarks, roots
 from .simplify import at
 
 MOST_TERMS, MOST_SPREAD = 400, 30_000
@@ -50,14 +49,14 @@ def divisors(e: Expr, x: str) -> list[Expr]:
             if atom.kind not in ("log", "atan"):
                 found += [atom**k, atom**k * cofactor]
             if atom.kind in ("log", "atan") or (atom.kind == "var" and k == exponents[-1]):
-                found.append(cofactor)
+                found += [cofactor, *(cofactor * atom**j for j in exponents[1:-1][:1] if atom.kind == "var")]
     return list(dict.fromkeys(found))
 
 
 @lru_cache(1 << 9)
 def quotients(e: Expr, x: str) -> list[tuple[Expr, Expr, Expr]]:
     found = []
-    for divisor in divisors(e, x)[:9]:
+    for divisor in divisors(e, x)[:10]:
         groups: dict[Monomial, list[Expr]] = {}
         for monomial, c in e.ordered:
             logs = Monomial((a, k) for a, k in monomial.powers if a.kind in ("log", "atan") and x in a.variables)
@@ -160,24 +159,6 @@ def is_stationary(view: View, option: Option, point: Expr) -> bool:
     with suppress(Rejected):
         return is_zero(at(view, option.slope, option.x, point))
     return False
-
-
-def landmarks(view: View, x: str) -> list[Expr]:
-    """Values of x at which tight inequalities tend to touch."""
-    others = [variable(y) for y in sorted(view.expr.variables - {x})]
-    points = [ZERO, ONE, *others, *(-y for y in others), ONE / 2]
-    logged = [expand(atom.args[0]) for atom in atoms(view.expr, "log") if x in atom.variables]
-    for a, b in combinations([e for e in logged if affine_parts(e, x)][:4], 2):
-        points += [root.value for way in (1, -1) for root in roots(view.context, a + b * way, x)]
-    for atom in atoms(view.expr, "log"):
-        with suppress(Rejected):
-            points += [root.value for root in roots(view.context, atom**1, x) if not root.positive]
-            groups = expand(atom.args[0]).collect([x])
-            if len(groups) == 2 and atoms(atom.args[0], "exp"):
-                # log(a + b exp(x)) is symmetric about where its terms balance, and so a zero at 0 has a mirror image.
-                first, second = (c * lift(part) for part, c in groups.items())
-                points += [root.value * k for root in roots(view.context, first - second, x) for k in (1, 2)]
-    return list(dict.fromkeys(points))
 
 
 class End(NamedTuple):

@@ -11,9 +11,8 @@ from ...kernel.signs import ANY, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have, size
 from ..samples import affine_parts
-from ..solving import roots
+from ..solving import landmarks, roots
 from .simplify import at
-from .slopes import landmarks
 
 
 def forget_facts(view: View) -> Plans:
