@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
 
-from ..kernel.algebra import Atom, Expr, Rational, factor
+from ..kernel.algebra import PI, Atom, Expr, Rational, factor, is_zero, lift
+from ..kernel.context import Context
+from ..kernel.functions import is_integer, rebuild
 from ..kernel.sequents import Sequent
 from ..kernel.signs import NEG, NIL, NONNEG, NONZERO, POS, Fact
+from ..kernel.terms import Rejected
 from .samples import Samples, sample
 
 
@@ -87,7 +91,29 @@ class View:
     def looks_false(self) -> bool:
         if not self.samples.count:
             return False
-        return not self.context.sign(self.expr) & self.signs or bool(self.samples.seen(self.expr) & ~self.signs)
+        if not self.context.sign(self.expr) & self.signs or self.samples.seen(self.expr) & ~self.signs:
+            return True
+        return (
+            not self.signs & NIL and len(self.sequent.variables) == 1 and any(map(self.fails_at, self.exact_points()))
+        )
+
+    def exact_points(self) -> list[Expr]:
+        """Where a strict goal in one variable may touch, unseen by samples: closed ends, and multiples of pi."""
+        ends = [
+            lift(r)
+            for q, shifts in self.context.bounds.items()
+            for r, s in shifts.items()
+            if s & NIL and len(q.powers) == 1
+        ]
+        return ends + [PI * k / 2 for k in range(-4, 13) if atoms(self.expr, "sin", "cos")]
+
+    def fails_at(self, point: Expr) -> bool:
+        at, nothing = {Atom("var", name=x): point for x in self.sequent.variables}, Context()
+        with suppress(Rejected):
+            inside = all(nothing.shows(Fact(rebuild(nothing, e, at), signs)) for e, signs in self.context.facts)
+            whole = not self.context.integers & self.sequent.variables or is_integer(nothing, point)
+            return inside and whole and is_zero(rebuild(nothing, self.expr, at))
+        return False
 
     def settle(self, e: Expr, strictly: bool = True) -> Plan | None:
         """A step toward making the sign of `e` evident, or None if it is so already."""

@@ -56,6 +56,7 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, transforms.exponentiate),
     (0, transforms.raise_to_power),
     (0, cuts.by_means),
+    (0, cuts.by_amplitude),
     (0, cuts.on_circle),
     (0, slopes.by_coefficients),
     (0, slopes.by_slope),

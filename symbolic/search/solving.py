@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from ..kernel.algebra import ONE, UNIT, ZERO, Expr, Monomial, Rational, add, expand, factor, lift, times, variable
+from ..kernel.algebra import ONE, PI, UNIT, ZERO, Expr, Monomial, Rational, add, expand, factor, lift, times, variable
 from ..kernel.context import Context
 from ..kernel.functions import exp, log, magnitude
 from ..kernel.terms import Rejected
@@ -107,6 +107,7 @@ def landmarks(view: View, x: str) -> list[Expr]:
     """Values of x at which tight inequalities tend to touch."""
     others = [variable(y) for y in sorted(view.expr.variables - {x})]
     points = [ZERO, ONE, *others, *(-y for y in others), ONE / 2]
+    points += [PI * k / 2 for k in (1, 2, -1, -2)] if atoms(view.expr, "sin", "cos") else []
     logged = [expand(atom.args[0]) for atom in atoms(view.expr, "log") if x in atom.variables]
     for a, b in combinations([e for e in logged if affine_parts(e, x)][:4], 2):
         points += [root.value for way in (1, -1) for root in roots(view.context, a + b * way, x)]

@@ -43,6 +43,8 @@ def rules(step):
         ("induction", "factorial(n) > 2^n", "n >= 4", ["n"]),
         ("listed", "factorial(n) >= sqrt(2*pi*n)*(n/e)^n", "n >= 1", ["n"]),
         ("induction", "log(binomial(n, k)) <= k*log(e*n/k)", "1 <= k <= n", ["n", "k"]),
+        ("instance", "sin(x)/x >= (pi^2 - x^2)/(pi^2 + x^2)", "x > 0", []),
+        ("cases", "sin(x) < x", "x > 0", []),
         ("listed", "ceil(x) <= 2*x", "x >= 1/2", []),
         ("cases", "sqrt(a*b) <= (a - b)/(log(a) - log(b))", "a > 0, b > 0, a != b", []),
         ("cases", "(1 + x)^n >= 1 + n*x", "x >= -2, n >= 0", ["n"]),

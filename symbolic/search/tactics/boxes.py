@@ -162,7 +162,6 @@ def cut_off_end(view: View) -> Plans:
                 a, b = (inward[first] - way * share * (abs(inward[first]) + 0.1) for share in (0.1, 1.0))
             if isfinite(a) and isfinite(b):
                 yield cases(variable(x) - simplest_between(a, b), NONNEG, NONPOS)
-        return
 
 
 def first_change(signs: np.ndarray) -> int | None:

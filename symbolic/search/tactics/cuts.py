@@ -92,17 +92,25 @@ def occurrences(view: View) -> Iterator[tuple[str, Expr, Expr]]:
                 yield atom.kind, atom.args[0], c * lift(part) / atom**1
 
 
-def by_bound(view: View) -> Plans:
+def by_amplitude(view: View) -> Plans:
+    """Far out, sines and cosines matter only in that they lie between -1 and 1."""
+    if atoms(view.expr, "sin", "cos"):
+        yield from (plan for plan in by_bound(view, amplitude=True) if plan.rule == "sum")
+
+
+def by_bound(view: View, amplitude: bool = False) -> Plans:
     if view.signs not in (POS, NONNEG) or not view.samples.count:
         return
     found: list[tuple[float, Plan]] = []
     unsettled: list[Plan] = []
     for kind, u, c in occurrences(view):
+        if u.kinked or (amplitude and kind not in ("sin", "cos")):
+            continue
         way = view.guess(c)
         if way not in (POS, NEG):
             unsettled += filter(None, [view.settle(c, False)] if kind in ("sin", "cos") else [])
             continue
-        for lemma in lemmas(kind) if not u.kinked else ():
+        for lemma in lemmas(kind)[: 2 if amplitude else None]:
             reader = Reader(view.context, values={"u": u})
             if any(view.guess(e) & ~signs for e, signs in map(reader.fact, lemma.given)):
                 continue
@@ -116,7 +124,7 @@ def by_bound(view: View) -> Plans:
 
 def on_circle(view: View) -> Plans:
     """Where an angle occurs only in its sine and cosine, these can be any point of the unit circle."""
-    for atom in atoms(view.expr, "sin", "cos")[:1]:
+    for atom in atoms(view.expr, "cos")[:1] if atoms(view.expr, "sin") else ():
         waves = {view.fresh("sine"): Atom("sin", atom.args), view.fresh("cosine"): Atom("cos", atom.args)}
         general = rebuild(view.context, view.expr, {wave: variable(name) for name, wave in waves.items()})
         facts = [fact for fact in view.context.facts if fact.expr.variables <= general.variables]
