@@ -2,6 +2,7 @@
 
 import ast
 import pickle
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -252,7 +253,6 @@ def nested(op, depth):
     ("reason", "term"),
     [
         ("too large to write out", nested("tanh", 60)),
-        ("nested too deeply", nested("neg", 900)),
         ("too large to expand", read_term("floor((10^50000*x + y + 1)^160)")),
         ("not evident", read_term("x^(10^5000) + x")),
         ("not evident", read_term("floor(exp(-10^100)) - floor(exp(exp(100)))")),
@@ -266,6 +266,17 @@ def test_an_extreme_term_gets_a_clean_refusal(reason, term):
     statement = Claim(Relation(term, ">", number(0)))
     with pytest.raises(Rejected, match=reason):
         check(Certificate(statement, "proved", EVIDENT))
+
+
+def test_a_term_that_exhausts_the_stack_gets_a_clean_refusal():
+    statement = Claim(Relation(nested("neg", 900), ">", number(0)))
+    limit = sys.getrecursionlimit()  # a pool of workers raises it for the whole process
+    sys.setrecursionlimit(1000)
+    try:
+        with pytest.raises(Rejected, match="nested too deeply"):
+            check(Certificate(statement, "proved", EVIDENT))
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def test_a_sum_has_a_limited_number_of_terms(monkeypatch):
