@@ -64,6 +64,7 @@ def test_readings(latex, expected):
         (r"\let\oldepsilon\epsilon \let\epsilon\varepsilon", r"\epsilon \le \oldepsilon", "varepsilon <= epsilon"),
         (r"\let\root\sqrt \renewcommand{\sqrt}[1]{\root{#1\,}}", r"\sqrt x \le 1", "sqrt(x) <= 1"),
         (r"\newcommand{\nn}{2n}", r"\frac1\nn \le x^\nn", "1/(2*n) <= x^2*n"),
+        (r"\usepackage{amsmath, commath}", r"\abs{x} \le \del[2]{1 + x}^2", "abs(x) <= (1 + x)^2"),
         (r"\newcommand{\half}{\frac12}", r"x^\half \le \half x", "x^(1/2) <= 1/2*x"),
         (r"\def\c{1} \providecommand{\c}{2} {\def\c{3}}", r"\c \le 1", "1 <= 1"),
         (r"\newif\ifbig \bigtrue \ifbig \def\c{9} \else \def\c{1} \fi", r"\c \le 1", "9 <= 1"),
@@ -128,6 +129,9 @@ def test_what_is_random_is_not_guessed_once_hypotheses_constrain_it():
         (r"x \le 1 \quad \text{(since $x^2 \le 1$)}", [True]),
         (r"x \le 1 \quad \text{(by convexity)}", [False]),
         (r"\mathbb{E}[XY] \le 1", [True]),
+        (r"x^2 \le x \text{ for small } x", [True]),
+        (r"d^2 \le n^2, \quad n \ge d", [True, True]),
+        (r"a \le b, \quad c \le d", [False, False]),
     ],
 )
 def test_a_witness_is_doubted_when_something_was_left_out(latex, doubtful):

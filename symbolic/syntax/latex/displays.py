@@ -12,11 +12,11 @@ from .symbols import ALL_RELATIONS, OPERATORS
 
 _CONDITION = re.compile(
     r"((which )?holds |valid )?(for( all| any| every| each)?|if|when(ever)?|where|with|given( that)?|"
-    r"provided( that)?|assuming|as long as|such that)( real| integers?)?"
+    r"provided( that)?|assuming|as long as|such that)( fixed)?( real)?( (real|integer|number|constant|scalar)s?)?"
 )
 _JOINING = re.compile(r"and|then|so( that)?|hence|thus|therefore|(and|and so|and thus|and hence|we have)")
 _REASON = re.compile(r"[(\[].*|(by|since|because|as|using|from|due to|via|a\.s|almost surely)\b.*")
-_CHANCE = re.compile(r"(with (high )?probability|w\.(h\.)?p)\b.*")
+_QUALIFIER = re.compile(r"(with (high )?probability|w\.(h\.)?p|for|if|when|whenever|on|near)\b.*")
 _UNCHECKABLE = re.compile(
     r"(or|iff|(if and )?only if|implies|not|is false|fails|otherwise|else|unless|s\.t|subject to|for some|"
     r"there (is|exists))\b.*"
@@ -36,6 +36,7 @@ class Piece:
     condition: bool = False
     joined: bool = False  # by a word such as `and` to the piece before it
     listed: bool = False  # a comma follows it
+    apart: bool = False  # a gap comes before it
 
 
 @dataclass
@@ -78,7 +79,9 @@ def _is_aside(node: Node) -> bool:
 
 def _are_bounds(nodes: list[Node]) -> bool:
     """Whether these are ranges of names, and not a fact that is quoted as a reason."""
-    return all(_is_name(part) or _is_range(part) for part in split(nodes, _is_divider)[0] if part)
+    return all(
+        _is_name(part) or _is_range(part) or _is_open_range(part) for part in split(nodes, _is_divider)[0] if part
+    )
 
 
 def _open_asides(row: list[Node]) -> list[Node]:
@@ -123,7 +126,7 @@ def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
         if _UNCHECKABLE.fullmatch(prose) or node.is_sign(r"\exists"):
             raise BadInput(f"`{excerpt([node])}` makes this more than a relation under hypotheses")
         alone = not after.text or _is_divider(after)
-        reason = _REASON.fullmatch(prose) or _CHANCE.fullmatch(prose)
+        reason = _REASON.fullmatch(prose) or _QUALIFIER.fullmatch(prose)
         remark = node.kind == "text" and prose and not after.among(_JOINS) or (prose or _is_aside(node)) and alone
         worded = alone and (_is_worded(node) or node.spaced and node.opens("(") and _has_relation(node.inside))
         operand_due = at([n for n in kept[-3:] if not n.among(_GAPS)][::-1], 0).among(_JOINS)
@@ -139,7 +142,7 @@ def _without_annotations(row: list[Node], doubts: list[str]) -> list[Node]:
         if _has_relation(dropped) and not (reason and kept):
             raise BadInput(f"the words in `{excerpt(dropped)}` cannot be read")
         tag = node.kind == "bracket" or _REASON.fullmatch(prose) or len(dropped) == 1 and len(prose.split()) < 3
-        if _CHANCE.fullmatch(prose) or not tag or _has_relation(list(walk(dropped))):
+        if _QUALIFIER.fullmatch(prose) or not tag or _has_relation(list(walk(dropped))):
             doubts.append(f"the remark `{excerpt(dropped)}` was not used")
     return kept
 
@@ -239,12 +242,14 @@ def _conditions_last(nodes: list[Node]) -> list[Node]:
 
 def _pieces(nodes: list[Node], row: int) -> list[Piece]:
     pieces: list[Piece] = []
-    introduced, joined = "", False
+    introduced, joined, apart = "", False, False
     stretches, dividers = split(nodes, _is_divider)
     for stretch, divider in zip(stretches, [*dividers, None], strict=True):
         if stretch:
-            pieces.append(Piece(stretch, row, introduced, joined=joined, listed=bool(divider and divider.is_sign(","))))
-            introduced, joined = "more" if introduced else "", False
+            listed = bool(divider and divider.is_sign(","))
+            pieces.append(Piece(stretch, row, introduced, joined=joined, listed=listed, apart=apart))
+            introduced, joined, apart = "more" if introduced else "", False, False
+        apart = apart or bool(divider and divider.among(_GAPS))
         joined = joined or bool(divider and _keyword(divider) == "and" and _prose(divider).isalpha())
         if divider and _keyword(divider) == "if":
             introduced = "if"
@@ -311,29 +316,54 @@ def _refuse_shared_bounds(first: list[Node], second: list[Node]) -> None:
             )
 
 
+def _is_bounded(side: list[Node]) -> bool:
+    """A bare name, or its absolute value."""
+    return _is_name(side) or len(side) == 1 and side[0].opens(r"\lvert") and side[0].bare and _is_name(side[0].inside)
+
+
+def _is_open_range(nodes: list[Node]) -> bool:
+    r"""A name between a number and anything else, as in `0 < \lambda < 1/b`."""
+    sides = _sides(nodes)
+    ordered = not any(node.is_sign("=") for node in nodes)
+    return len(sides) == 3 and ordered and _is_bounded(sides[1]) and any(map(_is_constant, sides[::2]))
+
+
+def _letters(nodes: list[Node]) -> set[str]:
+    return {node.text for node in walk(nodes) if node.kind in ("letter", "word")}
+
+
 def _is_range(nodes: list[Node]) -> bool:
     r"""`x \in S`, or a bare name between numbers."""
     sides = _sides(nodes)
     variable = [side for side in sides if not _is_constant(side)]
-    bounded = len(sides) > 1 and len(variable) == 1 and _is_name(variable[0]) and not at(nodes, 1).is_sign("=")
+    bounded = len(sides) > 1 and len(variable) == 1 and _is_bounded(variable[0]) and not at(nodes, 1).is_sign("=")
     return bounded or at(nodes, 1).is_sign(r"\in")
 
 
-def _mark_conditions(pieces: list[Piece]) -> None:
+def _mark_conditions(pieces: list[Piece], doubts: list[str]) -> None:
     leading = pieces[0].introduced == "if"
     for i, piece in enumerate(pieces):
         after = pieces[i + 1] if i + 1 < len(pieces) else None
         own_condition = after is not None and after.introduced == "if" and after.row == piece.row and not leading
-        listed = piece.introduced == "more" and any(map(_is_name, _sides(piece.nodes))) and not own_condition
+        close = not piece.apart or any(map(_is_bounded, _sides(piece.nodes)))
+        listed = piece.introduced == "more" and close and not own_condition
         piece.condition = piece.introduced == "if" or listed and not leading
     claims = [piece for piece in pieces if not piece.condition and not _is_range(piece.nodes)]
-    letters = {node.text for piece in claims for node in walk(piece.nodes) if node.kind in ("letter", "word")}
+    letters = _letters([node for piece in claims for node in piece.nodes])
+    earlier: set[str] = set()
     for before, piece in zip([None, *pieces], pieces, strict=False):
         beside = before is not None and before.row == piece.row and (before.condition or not piece.joined)
         member = at(piece.nodes, 1).is_sign(r"\in")
-        mentioned = any(node.text in letters for node in walk(piece.nodes))
-        if _is_range(piece.nodes) and (mentioned and (beside or member) or claims and piece.introduced):
+        own, sides = _letters(piece.nodes), _sides(piece.nodes)
+        mentioned = not letters.isdisjoint(own)
+        ranged = _is_range(piece.nodes) and (mentioned and (beside or member) or claims and piece.introduced)
+        if ranged or beside and _is_open_range(piece.nodes) and _letters(sides[1]) <= earlier:
             piece.condition = True
+        elif not piece.condition:
+            simple = any(_is_bounded(side) or _is_constant(side) for side in sides)
+            if beside and piece.apart and simple and own <= earlier:
+                doubts.append(f"`{excerpt(piece.nodes)}` was taken for a claim, not for a condition")
+            earlier |= own
 
 
 def _all_pieces(nodes: list[Node], doubts: list[str]) -> list[Piece]:
@@ -356,7 +386,7 @@ def read_display(nodes: list[Node]) -> Display:
     premises = [piece.nodes for piece in _all_pieces(parts[0], display.doubts)] if parts[1:] else []
     pieces = _all_pieces(parts[-1], display.doubts)
     if pieces:
-        _mark_conditions(pieces)
+        _mark_conditions(pieces, display.doubts)
     claims = [i for i, piece in enumerate(pieces) if not piece.condition]
     if not claims:
         raise BadInput("the formula states no relation" + ", only conditions" * bool(pieces))

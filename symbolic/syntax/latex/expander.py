@@ -33,6 +33,12 @@ _PRELUDE = {
     r"\AtBeginDocument": Macro(("#1",), 1),
     **dict.fromkeys(commands("ifthenelse iftoggle ifbool ifdef ifundef IfFileExists @ifundefined"), _EITHER),
 }
+_BARS = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|")}
+# Brackets that packages of the TeX distribution define.
+_DELIMITERS = {
+    "physics": _BARS,
+    "commath": {**_BARS, r"\del": ("(", ")"), r"\sbr": ("[", "]"), r"\cbr": (r"\{", r"\}")},
+}
 
 
 class Expander(Stream):
@@ -265,8 +271,10 @@ class Expander(Stream):
     def _packages(self, _: str) -> None:
         """Take the definitions from the styles that lie beside the paper."""
         self.optional()
-        for name in self.name().split(","):
-            path = self.folder and _first_file([self.folder / f"{name.strip()}.sty"])
+        for name in map(str.strip, self.name().split(",")):
+            for command, (left, right) in _DELIMITERS.get(name, {}).items():
+                self.macros[command] = Macro((r"\left", left, "#1", r"\right", right), 1, paired=True)
+            path = self.folder and _first_file([self.folder / f"{name}.sty"])
             if path and path not in self.packages and not self.in_package:
                 self.packages.add(path)
                 package = Expander(self.macros)

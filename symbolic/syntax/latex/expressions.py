@@ -26,9 +26,11 @@ from .nodes import (
     without_gaps,
 )
 from .scope import Scope
-from .symbols import ACCENTS, ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES
+from .symbols import ACCENTS, ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES, commands
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_NOT_VECTORS = commands("frac gamma rho eta")
+_BIG_OPERATORS = {"Sigma": r"\sum", "Pi": r"\prod"}
 
 
 def read_expression(nodes: list[Node], scope: Scope) -> Term:
@@ -145,6 +147,8 @@ class _Product:
         return self.scope.fragment(self.nodes, nonnegative=False)
 
     def check_neighbours(self, left: Node, right: Node) -> None:
+        if words := next((node for node in (left, right) if node.kind == "text"), None):
+            raise BadInput(rf"the words `{words.text:.60}` stand in a product; if they are a factor, write `\cdot`")
         applied = right.opens("(") and right.bare and len(right.inside) == 1 and symbol(right.inside[0])
         if applied and not right.inside[0].sup and (left.opens(*GROUPING) or left.text in ACCENTS):
             a, b = excerpt([left]), excerpt(right.inside)
@@ -198,6 +202,19 @@ class _Product:
     def raised(self, base: Term, exponent: list[Node] | tuple[Node, ...]) -> Term:
         return base ** _sum(list(exponent), self.scope) if exponent else base
 
+    def transposable(self, base: Term, node: Node) -> Term | None:
+        """`x^T y` holds a power only if T is a number elsewhere in the formula."""
+        if source(node.sup) != "T" or not (symbol(self.next) or self.next.opens("(")):
+            return None
+        if any(part.kind == "number" or part.text in _NOT_VECTORS for part in walk([replace(node, sub=[])])):
+            return None
+        left, right = excerpt([replace(node, sup=[])]), excerpt([self.next])
+        name = self.scope.names.of_symbol(Symbol("T"))
+        self.scope.factors.setdefault(
+            name, ambiguous([node, self.next], rf"{left}^\top {right}", rf"{left}^T \cdot {right}")
+        )
+        return base ** var(name)
+
     def power(self, node: Node) -> Term:
         """A number, a bracket or a command, with its exponent."""
         if node.opens(*ROUND_OR_SQUARE) and "+" in (source(node.sub), source(node.sup)):
@@ -210,8 +227,9 @@ class _Product:
         if node.sup and node.kind == "group" and len(node.inside) > 1:
             inside, above = excerpt(node.inside), excerpt(node.sup)
             raise ambiguous([node], f"({inside})^{{{above}}}", f"{inside}^{{{above}}}")
-        base = replace(node, sup=[])
-        return self.raised(self.scope.fragment([base]) if node.sub else self.base(base), node.sup)
+        bare = replace(node, sup=[])
+        base = self.scope.fragment([bare]) if node.sub else self.base(bare)
+        return self.transposable(base, node) or self.raised(base, node.sup)
 
     def base(self, node: Node) -> Term:
         if node.kind == "number":
@@ -258,6 +276,8 @@ class _Product:
             run = node.typed[:40]
             word = "\\" + run if "\\" + run in BUILT_IN else rf"\mathrm{{{run}}}"
             raise BadInput(f"`{run}` is ambiguous; write `{word}`, or `{' '.join(run)}` for a product")
+        if name.head in _BIG_OPERATORS and any(part.among(ALL_RELATIONS) for part in node.sub):
+            raise BadInput(f"`{excerpt([node])}` is a Greek letter; write `{_BIG_OPERATORS[name.head]}`")
         power = list(name.power)
         constant = name.plain and name.head in CONSTANTS
         identifier = name.head if constant else self.scope.names.of_symbol(name)
@@ -272,7 +292,8 @@ class _Product:
             return call("exp", _sum(power, self.scope))
         if source(power) == r"\pi" or power and all(mark.kind == "sign" for mark in power):
             return self.scope.fragment([node], nonnegative=False)  # a policy, far more often than an exponent
-        return self.raised(Term(identifier) if constant else var(identifier), power)
+        base = Term(identifier) if constant else var(identifier)
+        return self.transposable(base, node) or self.raised(base, power)
 
     def call(self, head: Node) -> Term:
         """min, max, or a function of the claim language that is written as a word."""
@@ -305,7 +326,11 @@ class _Product:
         start, term = self.position, self.factor()
         if self.next.opens(*GROUPING) and term.name in self.scope.factors:
             raise self.scope.factors[term.name]
-        if not (self.done or self.next.among(TIMES) or self.next.among(FUNCTIONS) and head.among(FUNCTIONS)):
+        if node.text == head.text and node.among(FUNCTIONS) and not self.open_ended:
+            return term, []  # `\log\log(n)` ends with its bracket
+        after = at(self.nodes, self.position + 1)
+        alike = self.next.among(FUNCTIONS) if head.among(FUNCTIONS) else fragments.average(self.next, after)
+        if not (self.done or self.next.among(TIMES) or alike):
             inside, rest = excerpt(self.nodes[start : self.position]), excerpt(self.rest())
             raise ambiguous([head, *self.nodes[start:]], f"{name}({inside} {rest})", f"{name}({inside}) {rest}")
         self.open_ended = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .names import symbol
 from .nodes import GROUPING, Node, at, items, source, split, walk
-from .symbols import ACCENTS, ALL_RELATIONS, BINDERS, EXTREMA, NOT_SCALAR, TIMES
+from .symbols import ACCENTS, ALL_RELATIONS, BINDERS, EXTREMA, FUNCTIONS, NOT_SCALAR, TIMES
 
 # Names of divergences, with underscores and fonts left out.
 _DIVERGENCES = frozenset(
@@ -50,9 +50,10 @@ def average(node: Node, after: Node) -> str | None:
     """Which of E, Var and Cov the node stands for, if any."""
     font, text = _font(node)
     upright, applied = font in (r"\mathrm", r"\mathbf"), after.opens(*GROUPING)
-    if text == "E" and (font in (r"\mathbb", r"\mathbf") or upright and applied or not font and after.opens("[")):
+    acts = after.kind != "sign" or after.among(FUNCTIONS) or after.among(EXTREMA)
+    if text in ("E", "IE") and (font in (r"\mathbb", r"\mathbf") or upright and acts or not font and after.opens("[")):
         return "E"
-    if (font, text) == (r"\mathbb", "V") or upright and (text == "Var" or text == "var" and applied):
+    if font == r"\mathbb" and text in ("V", "Var") or upright and (text == "Var" or text == "var" and applied):
         return "Var"
     return "Cov" if text in ("Cov", "cov") and upright and applied else None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..plain import CALLS, MAX_CHARACTERS, MAX_LEVELS, BadInput
@@ -21,6 +22,11 @@ _MATH_SHIFTS = frozenset(("$", r"\(", r"\)", r"\[", r"\]"))
 _BLANKS = symbols.SPACES | {r"\quad", "{", "}"}
 _DEFINING = ("def", "Delta", "triangle")
 _DIGITS = frozenset("0123456789")
+_POINTS = {"pt": 1, "mu": 0.55, "mm": 2.85, "cm": 28.5, "in": 72, "em": 10, "ex": 4.3}
+_DIMENSION = re.compile(rf"^ *(-?[0-9]*\.?[0-9]+) *({'|'.join(_POINTS)}) ?")
+_GAP = 8  # points; a wider space separates formulas
+# Operators whose first letter is often set in a font of its own, as in `\mathbb{V}\mathrm{ar}`.
+_INITIALLED = re.compile(r"\\math(?:bb|bf)\{([VC])\}(?:\\(?:mathrm|text|operatorname)\{(ar|ov)\}|(ar|ov))")
 _LENGTH = re.compile(r"\[-?[0-9.]*(pt|mm|cm|em|ex|in|\\jot|\\[a-z]*skip[a-z]*)\]")
 # Typed without a backslash, these are still functions when a bracket follows.
 _BARE_FUNCTIONS = frozenset((*CALLS, "ln", "KL", "TV", "Var", "Cov", "Pr"))
@@ -35,8 +41,10 @@ class _Atom(NamedTuple):
 
 def _atoms(tokens: list[str], line: int) -> Iterator[_Atom]:
     touching = False
-    for token in tokens:
+    for before, token in pairwise(["", *tokens]):
         line = token.place.line if type(token) is Break else line
+        if before in symbols.KERNS:
+            token = _DIMENSION.sub("", token, count=1)
         for piece in [token] if is_command(token) else re.findall(r"[a-zA-Z]+|\s+|.", token):
             if piece.isspace():
                 touching = False
@@ -64,6 +72,12 @@ def _deeper(level: int) -> int:
     if level >= MAX_LEVELS:
         raise too_deep()
     return level + 1
+
+
+def _spaces(length: str) -> int:
+    """Two spaces make a gap."""
+    found = _DIMENSION.fullmatch(length)
+    return 1 if found and float(found[1]) * _POINTS[found[2]] < _GAP else 2
 
 
 class _Builder:
@@ -111,8 +125,8 @@ class _Builder:
             elif text in symbols.WITH_HIDDEN_ARGUMENT or text in (r"\hspace", r"\mspace"):
                 self.take()
                 self.accept("*")
-                spaces += text in (r"\hspace", r"\mspace")
-                self.skip_argument()
+                argument = self.skip_argument()
+                spaces += _spaces(_prose(argument)) if text in (r"\hspace", r"\mspace") else 0
             elif text in symbols.SPACES or text in symbols.INVISIBLE or text in _MATH_SHIFTS:
                 spaces += self.take().text in symbols.SPACES
             elif text.startswith((r"\begin{", r"\end{")) and self.is_layout(name := text.partition("{")[2][:-1]):
@@ -184,6 +198,8 @@ class _Builder:
         if not nodes or nodes[-1].among(symbols.OPERATORS | {"&", "\\\\"}):
             raise BadInput(f"`{mark}` after `{excerpt(nodes)}` has nothing to stand on")
         script = [Node("sign", r"\prime")] if mark == "'" else self.argument(level, f"{excerpt(nodes[-1:])}{mark}")
+        while len(script) == 1 and script[0].kind == "group" and script[0].bare:
+            script = script[0].inside
         base = nodes[-1]
         old = base.sub if mark == "_" else base.sup
         if not all(node.is_sign(r"\prime") for node in old):
@@ -240,6 +256,8 @@ class _Builder:
             return [self.enclosed(level)]
         if text in _DIGITS or text == "." and self.peek(1) in _DIGITS and self.touches(1):
             return [self.number()]
+        if text in (r"\mathbb", r"\mathbf") and (word := self.initialled()):
+            return [word]
         atom = self.take()
         if atom.run in _BARE_FUNCTIONS and not alone and self.upcoming(len(atom.run) - 1) == atom.run[1:]:
             after = [self.peek(len(atom.run) - 1 + i) for i in (0, 1)]
@@ -249,6 +267,13 @@ class _Builder:
         if atom.run or text[1:] in GREEK and is_command(text):
             return [Node("letter", text, atom.line, typed=atom.run)]
         return self.command(atom, level)
+
+    def initialled(self) -> Node | None:
+        for count in (6, 9):
+            if found := _INITIALLED.fullmatch(self.upcoming(count)):
+                self.position += count
+                return _word("".join(filter(None, found.groups())), r"\mathrm", self.atoms[self.position - 1].line)
+        return None
 
     def unwrap(self, group: Node) -> list[Node]:
         """Braces mean nothing round a relation, an operator or nothing at all."""
@@ -271,7 +296,7 @@ class _Builder:
                 self.position += 3 if found[1] == "{,}" else 1
             else:
                 break
-        if (found := re.match(r"[eE](-[0-9]+)", self.upcoming(6))) and all(map(self.touches, range(3))):
+        if (found := re.match(r"[eE](-?[0-9]+)", self.upcoming(6))) and all(map(self.touches, range(len(found[0])))):
             raise BadInput(
                 rf"`{digits:.20}{found[0]}` is ambiguous; write `{digits:.20} \cdot 10^{{{found[1]}}}`, or add spaces"
             )
@@ -353,13 +378,19 @@ class _Builder:
             spelled = "".join("_" if atom.text == r"\_" else GREEK.get(atom.text[1:], atom.text) for atom in atoms)
         else:
             spelled = _prose(atoms).replace(" ", "") if font.text == r"\operatorname" else _prose(atoms).strip()
-        if spelled.isidentifier():
+        padded = font.text == r"\text" and len(atoms) > 1 and spelled.islower() and self.is_padded(start)
+        if spelled.isidentifier() and not (padded and "\\" + spelled not in _OPERATOR_NAMES):
             return [_word(spelled, font.text, font.line)]
         worded = font.text == r"\mathrm" and re.fullmatch(r"[a-zA-Z]{2}[a-zA-Z -]*", spelled)
         if font.text == r"\text" or worded:
             return self.text(atoms, font.line, level)
         self.position = start
         return self.unwrap(Node("group", r"\ensuremath", font.line, [self.argument(level, font.text)]))
+
+    def is_padded(self, start: int) -> bool:
+        r"""Whether the braces just read hold a space at either end, as prose does: `\text{ on }`."""
+        first, last, closer = (self.atoms[i] for i in (start + 1, self.position - 2, self.position - 1))
+        return not (first.touching and closer.touching) or not symbols.SPACES.isdisjoint((first.text, last.text))
 
     def text(self, atoms: list[_Atom], line: int, level: int) -> list[Node]:
         if "".join(atom.text for atom in atoms[:1] + atoms[-1:]) == "()" and any(a.text in _MATH_SHIFTS for a in atoms):

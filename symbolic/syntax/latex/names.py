@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..plain import CALLS, CONSTANTS
+from ..plain import CALLS, CONSTANTS, BadInput
 from .nodes import Node, ambiguous, at, excerpt, items, source
 from .symbols import ACCENTS, EXTREMA, GREEK
 
@@ -16,7 +16,7 @@ _SPOKEN = {**_MARKS, "+": "plus", "-": "minus", r"\lVert": "norm", r"\langle": "
 _SILENT = re.compile(r"\\(math[a-z]+|text|[lr]vert|rVert|rangle|begin|end|frac|cdot|mid|parallel|in|sim)(?![a-z])")
 _PIECE = re.compile(r"\\[a-zA-Z]+|[^\W_]+|[-+*]")
 _WORDS = re.compile(
-    r"log|exp|sqrt|min|max|sin|cos|tan|sum|^ln|^abs$|^inf$|^sup$|^(Reg|Var|Err|err|eps|opt|lam|gap|reg|and|or|for|all)$|^[A-Z][a-z]{3}"
+    r"log|exp|sqrt|min|max|sin|cos|tan|sum|^ln|^abs$|^inf$|^sup$|^(Reg|Var|Err|err|eps|opt|lam|gap|reg|and|or|for|all|if)$|^[A-Z][a-z]{3}"
 )
 _LONGEST_FRAGMENT_NAME = 5  # words
 
@@ -64,13 +64,18 @@ def _is_label(node: Node, script: list[Node]) -> bool:
     first = script[0]
     if node.text == "e" and not node.sub and not (len(script) == 1 and first.opens("(") and len(first.inside) == 1):
         return False
-    if len(script) == 1 and (first.is_sign("+", "-", *EXTREMA) or first.kind == "word" and first.typed != r"\mathit"):
+    worded = first.kind in ("word", "text") and first.typed != r"\mathit"
+    indexed = first.opens("[", r"\langle") and _is_index(first.inside)
+    if len(script) == 1 and (first.is_sign("+", "-", *EXTREMA) or worded or indexed):
         return first.bare
+    base = excerpt([Node(node.kind, node.text, parts=node.parts, sub=node.sub)])
+    if len(script) > 2 and first.typed.isupper() and source(script) == " ".join(first.typed):
+        forms = rf"{base}^{{\mathrm{{{first.typed:.40}}}}}", f"{base}^{{{excerpt(script)}}}"
+        raise BadInput(f"`{base}^{{{first.typed:.40}}}` is ambiguous; write `{forms[0]}`, or `{forms[1]}` for a power")
     if not first.opens("(") or not first.bare or len(script) > 1 and script[1].kind != "number":
         return False
     if len(script) == 1 and all(map(_is_index, items(first.inside))):
         return True
-    base = excerpt([Node(node.kind, node.text, parts=node.parts, sub=node.sub)])
     raise ambiguous([node], f"{base}^{{{excerpt(first.inside)}}}", f"({base}^{{(i)}})^{{2}}")
 
 

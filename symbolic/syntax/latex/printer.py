@@ -69,7 +69,7 @@ def _power(base: Term, exponent: str) -> str:
 
 
 def _times(left: str, right: str) -> str:
-    if right[0].isdigit() or left[-1].isdigit() and right.startswith(r"\frac"):
+    if right[0].isdigit() or left.endswith("^{T}") or left[-1].isdigit() and right.startswith(r"\frac"):
         return r" \cdot "
     if not right.startswith(("(", r"\left(")) or left[-1] in ")]!" or left[-1].isdigit():
         return " "

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...kernel.claims import Relation
-from ...kernel.terms import Term, call, number
+from ...kernel.terms import Term, call, number, total
 from ..plain import BadInput
 from .expressions import read_expression
 from .fragments import has_separator
 from .names import symbol
 from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, items, source, split, summands
 from .scope import Scope
-from .symbols import ALL_RELATIONS, LANDAU, LINKS, RELATIONS
+from .symbols import ALL_RELATIONS, LANDAU, LATTICE, LINKS, RELATIONS
 
-_SIGNED_SETS = {"+": ">=", r"\ge 0": ">=", "> 0": ">", "+ +": ">"}
+_SIGNED_SETS = {"+": (">=", 0), r"\ge 0": (">=", 0), r"\ge 1": (">=", 1), "> 0": (">", 0), "+ +": (">", 0)}
+_POSITIVE_INTEGERS = ("N_+", "N^+", "N^*", "Z^+")
 
 
 class Link(NamedTuple):
@@ -33,11 +34,12 @@ class Facts:
 
 
 class _Side(NamedTuple):
-    """`rest + O(term)`, or just `term`."""
+    """`rest + O(term)`, `rest - O(term)`, or just `term`."""
 
     term: Term
     landau: str = ""
     rest: Term | None = None
+    subtracted: bool = False
 
 
 def _landau(nodes: list[Node]) -> str:
@@ -54,23 +56,26 @@ def _side(nodes: list[Node], scope: Scope) -> _Side:
     if _landau(nodes) not in ("", "o"):
         return _Side(read_expression(nodes[1].inside, scope), _landau(nodes))
     terms = summands(nodes)
-    orders = [term for term in terms if _landau(term[term[0].is_sign("+") :]) == "O"]
-    if len(orders) != 1 or len(terms) == 1:
+    orders = {i: term for i, term in enumerate(terms) if _landau(term[term[0].is_sign("+", "-") :]) == "O"}
+    subtracted = {term[0].is_sign("-") for term in orders.values()}
+    rest = [node for i, term in enumerate(terms) if i not in orders for node in term]
+    if len(subtracted) != 1 or True in subtracted and not rest:
         return _Side(read_expression(nodes, scope))
-    rest = [node for term in terms if term is not orders[0] for node in term]
-    return _Side(read_expression(orders[0][-1].inside, scope), "O", read_expression(rest, scope))
+    order = total([read_expression(term[-1].inside, scope) for term in orders.values()])
+    return _Side(order, "O", read_expression(rest, scope) if rest else None, True in subtracted)
 
 
 def _rates(left: _Side, sign: str, right: _Side) -> list[Relation]:
     a, b = left.term, right.term
     upper, lower = Relation(a, "<~", b), Relation(b, "<~", a)
-    equal, below = sign in ("=", r"\in"), sign in (r"\le", "<")
-    if right.rest is not None and not left.landau and (equal or below):
-        return [Relation(call("abs", a - right.rest) if equal else a - right.rest, "<~", b)]
+    equal, below, above = sign in ("=", r"\in"), sign in (r"\le", "<"), sign in (r"\ge", ">")
+    if right.rest is not None and not left.landau and (equal or (above if right.subtracted else below)):
+        excess = right.rest - a if above else a - right.rest
+        return [Relation(call("abs", excess) if equal else excess, "<~", b)]
     if left.rest is None and right.rest is None:
         if right.landau == "O" and left.landau != "Omega" and (equal or below or sign == r"\lesssim"):
             return [upper]
-        if right.landau == "Omega" and left.landau != "O" and (equal or sign in (r"\ge", ">", r"\gtrsim")):
+        if right.landau == "Omega" and left.landau != "O" and (equal or above or sign == r"\gtrsim"):
             return [lower]
         if right.landau == "Theta" and left.landau in ("", "Theta") and equal:
             return [upper, lower]
@@ -86,6 +91,18 @@ def _defines(name: Term, value: Term) -> bool:
     return name.op == "var" and name.name not in value.variables
 
 
+def _refuse_conjunction(nodes: list[Node]) -> None:
+    r"""`x > 0 \wedge y > 0` joins two bounds far more often than it takes a minimum."""
+    parts, signs = split(nodes, lambda node: node.among(LATTICE))
+    if signs and all(
+        len(part) == 3 and symbol(part[0]) and part[1].among(LINKS) and part[2].kind == "number" for part in parts
+    ):
+        raise BadInput(
+            f"`{excerpt(nodes)}` is ambiguous; write a comma between bounds that both hold, "
+            "or put brackets round a minimum or a maximum"
+        )
+
+
 def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
     stretches, signs = split(nodes, lambda node: node.among(ALL_RELATIONS))
     if not signs:
@@ -97,6 +114,9 @@ def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
         raise BadInput(f"`{excerpt([stranger])}` is not a relation that can be checked")
     if source(stretches[-1]) == r"\infty" and signs[-1].text == "<" and len(signs) > 1:
         del stretches[-1], signs[-1]
+    if source(stretches[0]) == r"- \infty" and signs[0].text == "<" and len(signs) > 1:
+        del stretches[0], signs[0]
+    _refuse_conjunction(nodes)
     sides = [_side(stretch, scope) for stretch in stretches]
     links = []
     for left, sign, right in zip(sides, signs, sides[1:], strict=False):
@@ -132,10 +152,11 @@ def _membership(member: Term, where: Node, scope: Scope) -> Facts:
 
     script = source(where.sub + where.sup)
     field_name = source(where.inside) if where.text in (r"\mathbb", r"\mathbf") else ""
+    if source([Node("letter", field_name, sub=where.sub, sup=where.sup)]) in _POSITIVE_INTEGERS:
+        script = "> 0"
     if field_name in ("R", "Z", "N") and (not script or script in _SIGNED_SETS):
-        positive = field_name == "N" and script == "+"
-        sign = ">" if positive else _SIGNED_SETS.get(script, ">=" if field_name == "N" else "")
-        bound = [Relation(member, sign, number(0))] if sign else []
+        sign, least = _SIGNED_SETS[script or "+"]
+        bound = [Relation(member, sign, number(least))] if script or field_name == "N" else []
         return Facts(bound) if field_name == "R" else whole(*bound)
     if where.opens(*GROUPING) and where.bare:
         parts = items(where.inside)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,8 @@ from .fragments import Fragment
 from .names import Names, Symbol, symbol, unpowered
 from .nodes import Node, at, excerpt, source, summands, walk
 from .symbols import LANDAU
+
+_FRACTIONAL = re.compile(r"^(- )?([0-9]+ /|[0-9]*\.[0-9]|\\frac)")  # a function has no such power
 
 
 class UndeclaredCall(BadInput):
@@ -59,8 +62,12 @@ class Scope:
             )
         if fragments.has_separator(bracket.inside) or node.kind == "word" and node.typed != r"\mathit":
             return True
-        is_sum = len(summands(bracket.inside)) > 1
-        if bracket.spaced or bracket.opens(r"\{") or is_sum and source(list(name.power)).isdigit():
+        # A factor has brackets only if it needs them.
+        lone = len(bracket.inside) == 1 and (symbol(bracket.inside[0]) or not bracket.inside[0].parts)
+        needed = len(summands(bracket.inside)) > 1 or bracket.sup
+        power = source(list(name.power))
+        powered = _FRACTIONAL.search(power) or needed and power.isdigit()
+        if bracket.spaced and needed or not lone and (bracket.spaced or bracket.opens(r"\{") or powered):
             self.scalars.add(identifier)
             return False
         declared = excerpt([replace(unpowered(node), sub=[])])
@@ -70,14 +77,8 @@ class Scope:
             f"`real {excerpt([unpowered(node)])}` or `function {declared}`"
         )
         error.function = declared
-        # A factor has brackets only if it needs them.
-        lone = len(bracket.inside) == 1 and (symbol(bracket.inside[0]) or not bracket.inside[0].parts)
         signed_or_quotient = any(part.is_sign("-", "/") or part.text == r"\frac" for part in bracket.inside)
-        if (
-            lone
-            or not (is_sum or signed_or_quotient or bracket.sup)
-            or not all(map(fragments.is_scalar, bracket.inside))
-        ):
+        if lone or not (needed or signed_or_quotient) or not all(map(fragments.is_scalar, bracket.inside)):
             raise error
         self.factors.setdefault(identifier, error)
         return False

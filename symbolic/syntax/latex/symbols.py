@@ -24,10 +24,10 @@ _SPELLINGS = {
     "=": r"\equiv",
     r"\implies": r"\Rightarrow \Longrightarrow",
     "-": "− –",
-    r"\cdot": r"\times × · ⋅",
+    r"\cdot": r"\times \cdotp × · ⋅",
     "*": r"\ast \star",
     "/": r"\div \slash",
-    ":": r"\colon",
+    ":": r"\colon \vcentcolon \ordinarycolon",
     r"\wedge": r"\land",
     r"\vee": r"\lor",
     r"\in": "∈",
@@ -62,7 +62,7 @@ _SPELLINGS = {
     r"\ref": r"\eqref \cref \Cref \autoref \cite \citep \citet",
     r"\ensuremath": r"\mathop \mathord \mathbin \mathrel \mathinner \boxed \lefteqn \smash \mathclap \mathllap "
     r"\mathrlap \shoveleft \shoveright \Aboxed \mathnormal",
-    **{"\\" + name: letter for name, letter in GREEK.items()},
+    **{"\\" + name: letter + rf" \var{name}" * name[0].isupper() for name, letter in GREEK.items()},
 }
 SYNONYMS = {spelling: usual for usual, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
@@ -107,10 +107,12 @@ SIZES = commands("left right middle mleft mright") | {
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
 SPACES = commands(", ; : > thinspace medspace thickspace enspace") | {"\\ ", "\\\n", "~"}
-INVISIBLE = commands(
+KERNS = commands("kern mkern mskip hskip")
+INVISIBLE = KERNS | commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed allowbreak "
     "displaybreak nobreak relax xspace protect mathstrut strut negthinspace MoveEqLeft mathopen mathclose small "
-    "footnotesize scriptsize tiny normalsize large boldmath allowdisplaybreaks footnotemark"
+    "footnotesize scriptsize tiny normalsize large boldmath allowdisplaybreaks footnotemark displaylimits "
+    "negmedspace negthickspace Large"
 )
 WITH_HIDDEN_ARGUMENT = commands(
     "label tag phantom hphantom vphantom vspace color textcolor intertext shortintertext footnote index"
