@@ -11,6 +11,7 @@ from .scouting import nominees
 AGREED, UNCHECKED = "agreed", "unchecked"
 NEVER = comparison(number(0), ">", number(0))
 FAR = [number(10**digits) for digits in (12, 48, 192)]  # values of t along a path
+FARTHEST = parse("10^(10^20)")  # where even log(t) has passed every number in a claim
 BEYOND = ("1/10^9", "1/100", "1", "1000")  # distances past a best constant
 
 
@@ -102,7 +103,9 @@ class Evidence:
         return {settled(problem, self.assignments(t), expected) for problem in problems}
 
     def shows(self, statement, *expected):
-        """A path must do its job for all large t, so only the farthest point can count against it."""
+        """A path must do its job for all large t, so only the farthest points can count against it."""
+        if self.is_path and self.standings(statement, FARTHEST, expected) <= {*expected}:
+            return True
         for t in FAR[::-1] if self.is_path else [number(0)]:
             seen = self.standings(statement, t, expected)
             if UNDEFINED in seen and UNDEFINED not in expected:

@@ -100,3 +100,9 @@ def test_the_oracle_objects_to_a_wrong_verdict(row, verdict):
 )
 def test_the_oracle_is_not_misled_by_rounding(claim):
     assert judge({"claim": claim, "given": ["x > 0"]}, Verdict("proved")) == AGREED
+
+
+def test_the_oracle_follows_a_slow_path_far_enough():
+    assert judge({"claim": "x < 10^9"}, Verdict("refuted", at(x="log(t)"))) == AGREED
+    with pytest.raises(Wrong):
+        judge({"claim": "x > 1/10^9"}, Verdict("refuted", at(x="log(t)")))
