@@ -72,23 +72,17 @@ class PolicyClass(Policy):
 
         Data sets lie next to each other in memory, because numpy is slow at sums along a short contiguous axis.
         """
-        return self._tallied_losses(data) if isinstance(data, Tally) else self._sample_losses(data).sum(-3)
+        return self._tallied_losses(data) if isinstance(data, Tally) else -self.log_likelihoods(data).sum(-3)
 
-    def running_losses(self, data: Data) -> Floats:
-        """The losses of the first 0, 1, ..., n sequences, as an array [..., n + 1, H, N]."""
+    def log_likelihoods(self, data: Data) -> Floats:
+        """log pi_h(u_h | u_<h) for each token of the data, as an array [..., n, H, N]."""
         if isinstance(data, Tally):
             raise ValueError("an averaged posterior needs the sequences in their order, not a Tally")
-        each = self._sample_losses(data)
-        running = np.zeros((*each.shape[:-3], each.shape[-3] + 1, *each.shape[-2:]), order="F")
-        np.cumsum(each, axis=-3, out=running[..., 1:, :, :])
-        return running
-
-    def _sample_losses(self, data: ArrayLike) -> Floats:
         sequences = self.checked(data)
         if sequences.ndim < 2:
             raise ValueError("a data set is a list of sequences: put a single sequence in a list")
         logs = self.log_steps(sequences.reshape(-1, self.horizon, order="F"))
-        return -logs.T.reshape(*sequences.shape, len(self), order="F")
+        return logs.T.reshape(*sequences.shape, len(self), order="F")
 
     def _tallied_losses(self, tally: Tally) -> Floats:
         if not self._table:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .classes import Data, PolicyClass
-from .logspace import Floats, Integers, bayes_update, log, log_laws
+from .logspace import Floats, Integers, bayes_update, log_laws, mean_posterior, running_sums
 from .policies import Policy
 from .predictors import Path, SequenceMixture, StepMixture, SwitchingMixture, share
 
@@ -57,24 +57,24 @@ def fixed_share(policies: PolicyClass, data: Data, alpha: float) -> StepMixture:
 
 def switching_posterior(policies: PolicyClass, data: Data, alpha: float) -> SwitchingMixture:
     """The sequence-level posterior over all paths, under the prior that Algorithm 3's update induces."""
-    return SwitchingMixture(policies, policies.losses(data)[..., None, :, :], share_rate(alpha))
+    return SwitchingMixture(policies, -policies.losses(data)[..., None, :, :], share_rate(alpha))
 
 
 def averaged_joint_posterior(policies: PolicyClass, data: Data, prior: ArrayLike | None = None) -> SequenceMixture:
     """The mean of `joint_posterior` after 0, 1, ..., n sequences."""
-    posteriors = bayes_update(_log_prior(policies, prior), -policies.running_losses(data).sum(-2))
-    return SequenceMixture(policies, _log_mean(posteriors, axis=-2))
+    so_far = running_sums(policies.log_likelihoods(data).sum(-2), axis=-2)
+    return SequenceMixture(policies, mean_posterior(_log_prior(policies, prior), so_far, axis=-2))
 
 
 def averaged_per_step_posterior(policies: PolicyClass, data: Data, prior: ArrayLike | None = None) -> StepMixture:
     """The mean of `per_step_posterior` after 0, 1, ..., n sequences, step by step."""
-    posteriors = bayes_update(_log_prior(policies, prior), -policies.running_losses(data))
-    return StepMixture(policies, _log_mean(posteriors, axis=-3))
+    so_far = running_sums(policies.log_likelihoods(data), axis=-3)
+    return StepMixture(policies, mean_posterior(_log_prior(policies, prior), so_far, axis=-3))
 
 
 def averaged_switching_posterior(policies: PolicyClass, data: Data, alpha: float) -> SwitchingMixture:
     """The mean of `switching_posterior` after 0, 1, ..., n sequences."""
-    return SwitchingMixture(policies, policies.running_losses(data), share_rate(alpha))
+    return SwitchingMixture(policies, running_sums(policies.log_likelihoods(data), axis=-3), share_rate(alpha))
 
 
 def ignores_order(learner: Learner) -> bool:
@@ -103,8 +103,3 @@ def _log_prior(policies: PolicyClass, prior: ArrayLike | None = None) -> Floats:
     if logs.shape != policies.shape:
         raise ValueError(f"the prior must have one weight for each of {len(policies)} policies, not shape {logs.shape}")
     return logs
-
-
-def _log_mean(logs: Floats, axis: int) -> Floats:
-    """The first of the posteriors is the prior, so their mean cannot underflow."""
-    return log(np.exp(logs).mean(axis))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -10,6 +12,8 @@ Integers = NDArray[np.intp]
 
 MOST_CELLS = 2**25  # the largest table that an exact computation may build: 256 MB of floats
 BLOCK_CELLS = 2**18  # long batches are cut into blocks of about this many entries
+LONG_SLICE = 500  # from this many entries on, a call to numpy costs less than its arithmetic
+WIDE_BATCH = 8  # this many floats fill a cache line
 UNDERFLOW = 1e-280  # a sum below this may have lost terms, and is taken again in log space
 SUM_TOLERANCE = 1e-6  # wide enough for probabilities that were stored in single precision
 
@@ -34,11 +38,11 @@ def log(values: ArrayLike) -> Floats:
         return np.log(np.asarray(values, dtype=float))
 
 
-def scaled(logs: Floats, axis: int) -> tuple[Floats, Floats]:
+def scaled(logs: Floats, axis: int, out: Floats | None = None) -> tuple[Floats, Floats]:
     """exp(logs - peak) and the peak, which is chosen so that the largest term along the axis is 1."""
     peak = logs.max(axis, keepdims=True)
     peak[~np.isfinite(peak)] = 0.0
-    shifted = logs - peak
+    shifted = np.subtract(logs, peak, out=out)
     return np.exp(shifted, out=shifted), peak
 
 
@@ -66,6 +70,33 @@ def bayes_update(log_prior: Floats, log_likelihood: Floats, axis: int = -1) -> F
     impossible = evidence == -np.inf
     joint -= np.where(impossible, 0.0, evidence)
     return np.where(impossible, log_prior, joint) if impossible.any() else joint
+
+
+def mean_posterior(log_prior: Floats, log_likelihoods: Floats, axis: int) -> Floats:
+    """The mean of `bayes_update` along an axis. One of the posteriors must be the prior: then it cannot underflow."""
+    joint = log_prior + log_likelihoods
+    weights = scaled(joint, -1, out=joint)[0]
+    evidence = weights.sum(-1, keepdims=True)
+    if not evidence.all():
+        weights += (evidence == 0) * np.exp(log_prior)
+        evidence[evidence == 0] = 1.0
+    weights /= evidence
+    return log(weights.mean(axis))
+
+
+def running_sums(terms: Floats, axis: int) -> Floats:
+    """The sums of the first 0, 1, ..., n terms along an axis. The first axis runs fastest in memory."""
+    shape = list(terms.shape)
+    shape[axis] += 1
+    sums = np.empty(shape, order="F")
+    source, target = terms.swapaxes(0, axis), sums.swapaxes(0, axis)
+    target[0] = 0.0
+    if target[0].size < LONG_SLICE or math.prod(shape[:axis]) < WIDE_BATCH:
+        np.cumsum(source, axis=0, out=target[1:])
+    else:  # cumsum adds one number at a time, and this adds a whole batch
+        for before, term, after in zip(target[:-1], source, target[1:], strict=True):
+            np.add(before, term, out=after)
+    return sums
 
 
 def expectation(log_mass: Floats, values: Floats) -> Floats:

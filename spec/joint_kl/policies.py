@@ -54,12 +54,12 @@ class Policy(ABC):
         self.require_single("sampling")
         sizes = [whole_number(each, "the sample size") for each in (size if isinstance(size, tuple) else [size])]
         sequences = np.zeros((self.horizon, math.prod(sizes)), dtype=np.intp).T
-        for step, law in enumerate(self.laws(sequences)):
-            cumulative = np.exp(law.T, order="C")
-            for token in range(1, self.tokens):
-                cumulative[token] += cumulative[token - 1]
-            sequences[:, step] = (rng.random(len(sequences)) * cumulative[-1] >= cumulative[:-1]).sum(0)
+        for step, thresholds in enumerate(self._thresholds(sequences)):
+            (rng.random(len(sequences)) >= thresholds).sum(0, out=sequences[:, step])
         return sequences.reshape(*sizes, self.horizon, order="F")
+
+    def _thresholds(self, sequences: Integers) -> Iterator[Floats]:
+        return map(_distribution_function, self.laws(sequences))
 
     def support(self) -> Integers:
         """Every sequence of positive probability, in lexicographic order."""
@@ -133,17 +133,27 @@ class FiniteStatePolicy(Policy):
         self.automaton, self.log_table = automaton, log_table
 
     def laws(self, sequences: Integers) -> Iterator[Floats]:
+        return (self.log_table[..., step, :, :].take(states, axis=-2) for step, states in self._states(sequences))
+
+    def _thresholds(self, sequences: Integers) -> Iterator[Floats]:
+        table = _distribution_function(self.log_table)
+        return (table[:, step].take(states, axis=1) for step, states in self._states(sequences))
+
+    def _states(self, sequences: Integers) -> Iterator[tuple[int, Integers]]:
         states = np.zeros(len(sequences), dtype=np.intp)
         for step in range(self.horizon):
-            yield self.log_table[..., step, :, :].take(states, axis=-2)
+            yield step, states
             states = self.automaton.after(states, sequences[:, step])
 
     def finite_state(self) -> FiniteStatePolicy:
         return self
 
     def log_steps(self, sequences: Integers) -> Floats:
-        rows = np.arange(self.horizon)[:, None] * self.automaton.states + self.automaton.walk(sequences)
-        return self.log_table.reshape(*self.shape, -1).take(rows * self.tokens + sequences.T, axis=-1)
+        cells = self.automaton.walk(sequences)
+        cells += np.arange(self.horizon)[:, None] * self.automaton.states
+        cells *= self.tokens
+        cells += sequences.T
+        return self.log_table.reshape(*self.shape, -1).take(cells, axis=-1)
 
 
 def finite_state_policy(automaton: Automaton, table: ArrayLike, horizon: int | None = None) -> FiniteStatePolicy:
@@ -171,6 +181,14 @@ def bernoulli(p: float, horizon: int = 1) -> FiniteStatePolicy:
 def chosen(laws: Floats, tokens: Integers) -> Floats:
     """From laws [..., i, token], the entry of each sequence's own token."""
     return laws[..., np.arange(len(tokens)), tokens]
+
+
+def _distribution_function(laws: Floats) -> Floats:
+    """From log laws [..., token], the chance [token, ...] of at most each token but the last."""
+    cumulative = np.exp(np.moveaxis(laws, -1, 0), order="C")
+    for token in range(1, len(cumulative)):
+        cumulative[token] += cumulative[token - 1]
+    return cumulative[:-1] / cumulative[-1]
 
 
 def require_alike(policies: Sequence[Policy]) -> None:

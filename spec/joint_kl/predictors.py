@@ -96,32 +96,39 @@ def share(log_weights: Floats, alpha: float, axis: int = -1) -> Floats:
     if alpha == 0:  # with any other rate the uniform part keeps every weight clear of underflow
         return log_weights
     weights, peak = scaled(log_weights, axis)
-    return log((1 - alpha) * weights + alpha * weights.mean(axis, keepdims=True)) + peak
+    uniform = weights.sum(axis, keepdims=True) * (alpha / weights.shape[axis])
+    weights *= 1 - alpha
+    weights += uniform
+    return np.add(log(weights), peak, out=weights)
 
 
 class SwitchingMixture(Policy):
     """The mean of T posteriors over all N^H paths, under the Markov prior of `share`.
 
-    Posterior t has seen `losses[..., t, h, j]`. It is a Markov chain over the steps, so a backward pass stores what the
-    data say about later steps, and the forward pass in `laws` adds the earlier steps and the prefix.
+    Posterior t has seen data with `log_likelihoods[..., t, h, j]`. It is a Markov chain over the steps, so a backward
+    pass stores what the data say from each step on, and the forward pass in `laws` adds earlier steps and the prefix.
     """
 
-    def __init__(self, policies: PolicyClass, losses: Floats, alpha: float) -> None:
-        super().__init__(policies.horizon, policies.tokens, losses.shape[:-3])
+    def __init__(self, policies: PolicyClass, log_likelihoods: Floats, alpha: float) -> None:
+        super().__init__(policies.horizon, policies.tokens, log_likelihoods.shape[:-3])
         self.policies, self.alpha = policies, alpha
-        later = np.zeros_like(losses)
+        later = log_likelihoods.copy(order="F")
         for step in reversed(range(self.horizon - 1)):
-            later[..., step, :] = share(later[..., step + 1, :] - losses[..., step + 1, :], alpha)
-        self.log_evidence = log_sum(later[..., 0, :] - losses[..., 0, :]) - np.log(len(policies))
-        possible = self.log_evidence[..., None, None] > -np.inf
-        self._losses, self._later = np.where(possible, losses, 0.0), np.where(possible, later, 0.0)
+            later[..., step, :] += share(later[..., step + 1, :], alpha)
+        self.log_evidence = log_sum(later[..., 0, :]) - np.log(len(policies))
+        if (impossible := self.log_evidence[..., None, None] == -np.inf).any():
+            log_likelihoods, later = np.where(impossible, 0.0, log_likelihoods), np.where(impossible, 0.0, later)
+        self._log_likelihoods, self._later = log_likelihoods, later
 
     def laws(self, sequences: Integers) -> Iterator[Floats]:
         # `earlier` has axes [..., t, j, i]. Dividing by the evidence gives each posterior the same total weight.
-        earlier = -np.where(self.log_evidence > -np.inf, self.log_evidence, 0.0)[..., None, None]
+        earlier = np.empty((*self.log_evidence.shape, len(self.policies), len(sequences)), order="F")
+        earlier[...] = -np.where(self.log_evidence > -np.inf, self.log_evidence, 0.0)[..., None, None]
+        uniform = np.full((len(self.policies), 1), -np.log(len(self.policies)))
         for step, laws in enumerate(self.policies.laws(sequences)):
-            earlier = earlier - self._losses[..., step, :, None]
+            if step:
+                earlier = share(earlier, self.alpha, axis=-2)
             belief = log_sum(earlier + self._later[..., step, :, None], axis=-3)
-            belief = bayes_update(np.full((len(self.policies), 1), -np.log(len(self.policies))), belief, axis=-2)
-            yield _mixed_laws(belief, laws)
-            earlier = share(earlier + chosen(laws, sequences[:, step]), self.alpha, axis=-2)
+            yield _mixed_laws(bayes_update(uniform, belief, axis=-2), laws)
+            earlier += self._log_likelihoods[..., step, :, None]
+            earlier += chosen(laws, sequences[:, step])

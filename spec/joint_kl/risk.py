@@ -122,9 +122,11 @@ class Experiment:
         if tables and (predictor.finite_state() or isinstance(predictor, SequenceMixture)):
             width += tables[0].automaton.successor.size
         else:
-            width *= (self.kl_sequences or len(self.truth.support())) * self.truth.tokens
+            sequences = self.kl_sequences or len(self.truth.support())
+            # A mixture over paths carries its posteriors along each sequence, but only for one step at a time.
+            width += sequences * (width // self.truth.horizon + self.truth.tokens)
         # Every block loops over the steps, so long horizons get larger blocks to pay for that.
-        room = BLOCK_CELLS * min(1 + self.truth.horizon // 16, 16)
+        room = BLOCK_CELLS * min(4 + self.truth.horizon // 16, 16)
         return max(1, room // (width * self.truth.horizon * len(self.policies)))
 
 

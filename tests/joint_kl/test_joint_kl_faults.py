@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lemmacheck.checks import joint_kl, properties
-from lemmacheck.spec.joint_kl import automata, classes, covers, divergences, learners, predictors
+from lemmacheck.spec.joint_kl import automata, covers, divergences, learners, predictors
 from lemmacheck.symbolic.syntax.plain import read_term
 
 
@@ -17,8 +17,8 @@ def late_states(walk):
     )
 
 
-def peeking(running_losses):
-    return lambda self, data: running_losses(self, data)[..., -1:, :, :]
+def peeking(running_sums):
+    return lambda terms, axis: running_sums(terms, axis).take([-1], axis)
 
 
 # Each fault is an attribute, a function from its right value to a wrong one, and the statement that must notice.
@@ -51,7 +51,7 @@ CODE_FAULTS = {
         lambda share: lambda weights, alpha, axis=-1: share(weights, 1 - alpha, axis),
         "mixture-regret",
     ),
-    "the average keeps only the last posterior": (classes.PolicyClass, "running_losses", peeking, "online-to-batch"),
+    "the average keeps only the last posterior": (learners, "running_sums", peeking, "online-to-batch"),
     "the joint mixture ignores the prefix": (
         predictors,
         "bayes_update",

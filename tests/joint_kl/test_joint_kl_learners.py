@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from lemmacheck.spec import joint_kl as jk
-from lemmacheck.spec.joint_kl import instances, risk
+from lemmacheck.spec.joint_kl import instances, logspace, risk
 
 ALPHA = Fraction(1, 3)
 
@@ -165,6 +165,16 @@ def test_simulation_agrees_with_enumeration(learner, by_prefix):
     simulated = experiment.simulate(2000, seed=1)
     assert simulated.kl.std() > 0
     assert abs(simulated.mean - experiment.exact().mean) < 5 * simulated.kl.std() / math.sqrt(2000)
+
+
+@each_learner
+def test_a_wide_batch_equals_a_loop_on_impossible_data(learner):
+    policies = jk.PolicyClass([jk.iid([0, 0.5, 0.5], 2), jk.iid([0.3, 0, 0.7], 2)])
+    data = np.random.default_rng(0).integers(3, size=(logspace.LONG_SLICE, 3, 2))
+    assert np.isinf(policies.losses(data[:20])).all(-1).any()
+    sequences = list(itertools.product(range(3), repeat=2))
+    looped = [learner(policies, each).log_probability(sequences) for each in data[:20]]
+    close(learner(policies, data).log_probability(sequences)[:20], looped)
 
 
 def test_simulation_does_not_depend_on_the_workers(monkeypatch):
