@@ -80,6 +80,8 @@ class Monomial:
         key = tuple([(atom, k if isinstance(k, int) else (int(k.p), int(k.q))) for atom, k in powers])  # quick to hash
         monomial = cls.known.get(key)
         if monomial is None:
+            # A certificate can name a variable "pi". With a tie in the order, one product would have two forms.
+            require(len({atom.key for atom, _ in powers}) == len(powers), "two different atoms are written alike")
             monomial = cls.known[key] = super().__new__(cls)
             monomial.powers, monomial.variables = powers, frozenset().union(*(atom.variables for atom, _ in powers))
         return monomial

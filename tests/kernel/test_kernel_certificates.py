@@ -231,6 +231,17 @@ def test_one_false_link_spoils_a_file():
         verify(dumps([first, replace(second, claim=second.claim.with_goal(second.claim.goal.negated()))]))
 
 
+def test_a_variable_that_is_written_like_another_atom_does_not_prove_zero_positive():
+    """Were a*b and b*a two monomials, factoring would lose one, and find both 2ba - 4ab and 4ab - 2ba positive."""
+    atoms = [["pi"], ["var", "pi"], ["exp", [["1", [0, "1"]]]], ["exp", [["1", [1, "1"]]]]]
+    ab, ba = [[2, "1"], [3, "1"]], [[3, "1"], [2, "1"]]
+    parts = [{"fact": [terms, ">"]} for terms in ([["-4", *ab], ["2", *ba]], [["-2", *ba], ["4", *ab]])]
+    document = json.loads(dumps([Certificate(Claim(ABSURD), "proved", Step("unfold"))]))
+    document["claims"][0]["certificate"]["proof"] = {"step": 1}
+    with pytest.raises(Rejected, match="written alike"):
+        verify(json.dumps({**document, "atoms": atoms, "steps": [["sum", parts, [None] * 3], ["unfold", [], [0]]]}))
+
+
 def test_long_numbers_survive_a_file():
     huge = Claim(Relation(number(10**5000), "<", number(1)))
     power = Atom("exp", (variable("x"),)) ** 10**5000
