@@ -69,8 +69,9 @@ def at_end(s: Sequent, x: str, end: Expr, by_limit: bool, strict: bool) -> list[
         value = limit_along(s, x, end + T**-1 * (1 if s.context.sign(gap) == POS else -1))
     else:
         domain = [Fact(rebuild(s.context, e, at), signs) for e, signs in conditions(s.expr) if x in e.variables]
+        expr = s.expr  # new facts may rewrite it into something that is equal at x only, and not at the end
         more, s = established(s, domain)
-        goals, value = goals + more, rebuild(s.context, s.expr, at)
+        goals, value = goals + more, rebuild(s.context, expr, at)
     return [*goals, s.toward(value, NONNEG if strict else s.signs)]
 
 

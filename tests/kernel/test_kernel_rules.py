@@ -73,6 +73,11 @@ LEAVES_A_FALSE_GOAL = {
     "monotone: between integers": ("n >= 0 |- n^2 >= 2*n", "monotone", "n", "0", NO, NO),
     "monotone: a flat wall": ("a*x + b >= 0, a >= 0, b >= 0, x > 0 |- (a*x + b)*x > 0", "monotone", "x", "0", NO, YES),
     "monotone: undefined at the end": ("a >= 0, a^2 >= a, x > a |- 1/x <= 1", "monotone", "x", "a", NO, NO),
+    "monotone: a kink opens, and a root then takes its sign from x": (
+        "-1 <= x <= 0, exp(x) >= 1, a^3 + a >= 2 |- "
+        "sqrt(a + x + 1) - sqrt(a + 1) > sqrt(abs(a)*exp(2*x) - 2*a*exp(x) + a)",
+        *("monotone", "x", "-1", NO, NO),
+    ),
     "monotone: the limit from the left": ("x < 0 |- atan(1/x) > 0", "monotone", "x", "0", YES, NO),
     "monotone: the limit from the right": ("x > 0 |- atan(1/x) < 0", "monotone", "x", "0", YES, NO),
     "concave: x is below": ("x <= 1 |- x >= 0", "concave", "x", "0", "1", NO, NO, NO),
