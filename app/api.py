@@ -24,8 +24,7 @@ class Answer:
     """What `prove` found. It is true only if the claim is proved. The fields are those of a `--json` row."""
 
     def __init__(self, outcome: Outcome) -> None:
-        rows = describe.rows(outcome)
-        self.outcome, self.row = outcome, rows[-1]
+        self.outcome, self.row = outcome, describe.rows(outcome)[-1]
         self.verdict: str = self.row["verdict"]
         self.seconds: float = self.row["seconds"]
         self.reading: str | None = self.row.get("reading")
@@ -34,7 +33,7 @@ class Answer:
         self.enclosure: tuple[str, str] | None = self.row.get("enclosure")
         self.closed_form: str | None = self.row.get("closed_form")
         self.assumes: tuple[str, ...] = self.row.get("assumes", ())
-        self.links = [Answer(outcome.of_link(i)) for i in range(len(rows) - 1)]
+        self.links = [Answer(link) for link in outcome.chain]
 
     @property
     def certificate(self) -> str | None:

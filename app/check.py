@@ -95,9 +95,9 @@ class _Printer:
 
 
 def _write_certificates(outcomes: Sequence[Outcome], folder: Path) -> None:
-    """An id that several targets share is written as ID.json, then as ID~2.json."""
+    """A file for each decided row. An id that several targets share is written as ID.json, then as ID~2.json."""
     seen: Counter[str] = Counter()
-    for outcome in outcomes:
+    for outcome in (part for whole in outcomes for part in (*whole.chain, whole)):
         seen[outcome.id] += 1
         if certificates := describe.certificates(outcome):
             repeat = f"~{seen[outcome.id]}" if seen[outcome.id] > 1 else ""

@@ -16,7 +16,9 @@ Row = dict[str, Any]
 
 
 def certificates(outcome: Outcome) -> list[Certificate]:
-    """What the kernel accepted about the statement itself: none for a link that is a gap or unknown."""
+    """What the kernel accepted about the statement itself. The proved part of one that is open would mislead."""
+    if outcome.verdict in ("gap", "unknown"):
+        return []
     decided = (link.result.judgement for link in outcome.links if link.verdict not in ("gap", "unknown"))
     own = [judgement.certificate for judgement in decided if judgement]
     return own + [certificate for part in outcome.parts for certificate in certificates(part)]

@@ -75,6 +75,11 @@ class Outcome:
         return Outcome(self.paper, part, link.verdict, link.result.seconds, (link,), link.assumes, cause=link.cause)
 
     @property
+    def chain(self) -> list[Outcome]:
+        """Its links, if it has several."""
+        return [self.of_link(index) for index in range(len(self.links))] if len(self.links) > 1 else []
+
+    @property
     def status(self) -> int:
         """Its exit status. An erratum passes only with the verdict that is recorded for it."""
         if self.verdict == "unknown":

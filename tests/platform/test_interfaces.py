@@ -81,6 +81,13 @@ def test_check_then_verify(start, end):
     assert lemmacheck("verify", "out/eq:é.json")[0] == 0
     code, replayed, _ = lemmacheck("verify", "out/%2E.%2Fb.json")
     assert code == 1 and replayed[1]["witness"] == rows[2]["witness"]
+    assert [lemmacheck("verify", f"out/%2E.%2Fb#{link}.json")[0] for link in (1, 2)] == [0, 1]
+
+
+def test_a_chain_with_an_open_link_has_no_certificate_as_a_whole():
+    Path("a.jsonl").write_text(json.dumps({"id": "a", "claim": "-2 <= -1 <= sin(10^10^10^10) - 1/2"}))
+    assert lemmacheck("check", "a.jsonl", "--certificates", "out", "--timeout", "0.5")[0] == 3
+    assert [path.name for path in Path("out").iterdir()] == ["a#1.json"]
 
 
 def test_a_changed_certificate_is_rejected():
