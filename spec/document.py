@@ -20,7 +20,7 @@ from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .document_advice import advice
 from .document_directives import Clause, Directive
-from .document_scanner import Formula, Heading, scan
+from .document_scanner import Formula, Heading, Stray, scan
 from .document_standing import Standing
 from .paper import Paper
 from .statement import Section, Statement, Use
@@ -87,6 +87,8 @@ class _Document:
                 self.refuse_unattached(waiting)
                 standing = standing.enter(item.level)
                 section = Section(item.title) if item.level <= 2 else section
+            elif isinstance(item, Stray):
+                self.refuse_stray(item, waiting)
             elif isinstance(item, Directive) and item.standing:
                 self.stand(item, standing)
             elif isinstance(item, Directive):
@@ -108,6 +110,15 @@ class _Document:
                 raise BadInput(
                     "no formula follows this directive in its section; "
                     "for hypotheses that hold in a whole section, write `% lemmacheck: standing given ...`"
+                )
+        waiting.clear()
+
+    def refuse_stray(self, stray: Stray, waiting: list[Directive]) -> None:
+        if waiting:
+            with self.at(stray.place):
+                raise BadInput(
+                    f"the marked formula stands in `{stray.environment:.40}`, which is not read as mathematics; "
+                    "put it in `equation`, `align` or dollar signs"
                 )
         waiting.clear()
 
@@ -140,7 +151,7 @@ class _Document:
         standing.add(reader, position)
 
     def mark(self, entry: _Entry, clauses: list[Clause]) -> bool:
-        """False for inline mathematics that is not the formula meant, such as `$x$`."""
+        """False for inline mathematics that is not the formula meant, such as `$x$`, or a hypothesis in the prose."""
         formula = entry.formula
         if formula.inline and not states_relation(formula.tokens):
             return False
@@ -148,11 +159,10 @@ class _Document:
         with self.at(formula.place):
             reader.formula(formula.tokens, formula.place.line)
         self.declare(reader, clauses)
-        with self.at(formula.place):
-            if formula.inline and reader.repeats_hypotheses():
-                raise BadInput(
-                    "the marked formula only repeats a hypothesis; put the comment just before the one meant"
-                )
+        if formula.inline:
+            entry.standing.apply(reader, entry.position)
+            if reader.repeats_hypotheses():
+                return False
         for keyword, text, place in clauses:
             with self.at(place):
                 if keyword == "label":
@@ -182,8 +192,11 @@ class _Document:
                 raise BadInput(f"the label {entry.id} is used twice, first at {self.marked[entry.id].formula.place}")
         self.marked[entry.id] = entry
 
-    def used(self, label: str, user: _Entry) -> tuple[_Entry, str]:
-        """The formula that `LABEL` or `LABEL#2` names, and its id. One that is not marked is assumed."""
+    def used(self, label: str, user: _Entry) -> tuple[_Entry, list[str]]:
+        """The formula that `LABEL` or `LABEL#2` names, and the ids of what is meant of it.
+
+        One that is not marked is assumed.
+        """
         name, mark, link = (label, "", "") if label in self.labels else label.partition("#")
         entry = self.labels.get(name) or self.marked.get(name)
         if entry is None:
@@ -196,7 +209,10 @@ class _Document:
             with self.at(entry.formula.place):
                 entry.reader.formula(entry.formula.tokens, entry.formula.place.line)
             self.name(entry)
-        return entry, entry.id + mark + link
+        rows = entry.formula.rows
+        if not mark and name in rows and len(rows) > 1 and len(entry.reader.links) > 1:
+            return entry, [f"{entry.id}#{number}" for number in entry.reader.links_to(rows[name])] or [entry.id]
+        return entry, [entry.id + mark + link]
 
     def paper(self) -> Paper | None:
         steps: dict[_Entry, list[tuple[_Entry, Use]]] = {}
@@ -204,8 +220,8 @@ class _Document:
             steps[entry] = []
             for used, place in entry.uses:
                 with self.at(place):
-                    step, id = self.used(used.id, entry)
-                    steps[entry].append((step, Use(id, used.substitution)))
+                    step, ids = self.used(used.id, entry)
+                    steps[entry] += [(step, Use(id, used.substitution)) for id in ids]
         try:
             order = list(TopologicalSorter({e: [step for step, _ in used] for e, used in steps.items()}).static_order())
         except CycleError as error:
@@ -218,6 +234,7 @@ class _Document:
         for entry in sorted(order, key=lambda entry: entry.position):
             if entry.reading:
                 paper.add(_statement(entry, entry.reading, [used for _, used in steps.get(entry, [])]))
+                paper.aliases |= dict.fromkeys(entry.formula.labels[1:], entry.id)
         if not self.errors:
             paper.validate()
         return paper

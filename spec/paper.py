@@ -56,6 +56,7 @@ class Paper:
     def __init__(self, name: str, title: str = "", note: str = "") -> None:
         self.name, self.title, self.note = name, title or name, note
         self.statements: dict[str, Statement] = {}
+        self.aliases: dict[str, str] = {}  # the other labels of a display, each with its id
         self._section: Section | None = None
 
     def __iter__(self) -> Iterator[Statement]:
@@ -145,6 +146,7 @@ class Paper:
 
     def links(self, reference: str) -> tuple[Statement, range]:
         """The statement that `ID` or `ID#2` names, and the indices of the links that are meant."""
+        reference = reference if reference in self.statements else self.aliases.get(reference, reference)
         id, _, link = reference.rpartition("#")
         if reference not in self.statements and id in self.statements:
             numbers = [str(i + 1) for i in range(len(self[id].claims))]

@@ -51,6 +51,9 @@ def verdicts(text):
         r"\shown{a \le b}",
         r"\begin{step} a \le b \end{step}",
         r"\ba a \le b \ea",
+        r"\begin{lemma}[The case $c < d$] $a \le b$ \end{lemma}",
+        r"\[ a \le b \label[inequality]{one} \label{} \]",
+        "% given these, we go on\n$a \\le b$",
         r"\verb|$c \le d$| \url{a%20$} $a \le b$",
     ],
 )
@@ -59,6 +62,28 @@ def test_a_directive_marks_the_next_formula(formula):
         \newenvironment{step}{\begin{equation}}{\end{equation}} \def\ba#1\ea{\begin{align}#1\end{align}}
     """
     assert claims(preamble + r"$c < d$" + MARK + formula + r" $c < d$") == ["a <= b"]
+
+
+def test_a_hypothesis_in_the_prose_is_not_the_formula_meant():
+    assert claims("% lemmacheck: given x > 0, y > 1\nFor $x > 0$ and $1 < y$, \\[ xy > 0 \\]") == [
+        "x*y > 0 given x > 0, y > 1"
+    ]
+
+
+def test_a_standing_hypothesis_in_the_prose_is_not_the_formula_meant():
+    text = "% lemmacheck: standing given: x > 0\n%% lemmacheck:\nFor $x > 0$, \\[ x > -1 \\]"
+    assert claims(text) == ["x > -1 given x > 0"]
+
+
+def test_a_label_on_a_row_stands_for_its_chain_as_far_as_that_row():
+    paper = read(r"""
+        \begin{align} a &\le b \label{one} \\ &\le c \label{two} \\ &\le d \\ \label{other} x &\le y \end{align}
+        % lemmacheck: uses two
+        \[ a \le c \label{first} \]
+        % lemmacheck: uses other
+        \[ x \le y + 1 \label{second} \]""")
+    assert [[used.id for used in s.uses] for s in paper] == [[], ["one#1", "one#2"], ["one#4"]]
+    assert paper.links("other")[0].id == "one"
 
 
 def test_a_directive_in_a_macro_marks_each_use():
@@ -132,6 +157,7 @@ def test_standing_hypotheses_hold_to_the_end_of_their_section():
         "\\excludecomment{old} \\begin{old}\n% lemmacheck:\n$1 < 0$ \\end{old}",
         "\\newcommand{\\cut}[1]{} \\cut{\n% lemmacheck:\n$1 < 0$ }",
         "% \\input{nowhere}",
+        "%% lemmacheck: given x > 0\n%\\begin{equation}\n%x < 0\n%\\end{equation}",
         "% lemmacheck found nothing wrong here",
         "% Lemma: check this",
         "\\[ x^{2 < 1 \\] \\[ x} < 1 \\]",
@@ -165,6 +191,14 @@ def test_included_files_and_styles():
         ("% lemma-check: given x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
         ("% lemmacheck given x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
         ("% lemmacheck\n$x < 1$", "paper.tex:1: a directive begins"),
+        ("% emmacheck: given x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
+        ("%! lemmacheck: given x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
+        ("% lemmacheck - givn x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
+        ("% lemmacheck x > 0\n$x < 1$", "paper.tex:1: a directive begins"),
+        ("% lemmacheck: given x > 0,\n% y > 0\n$x < y$", "paper.tex:1: the directive ends in a comma"),
+        ("% lemmacheck: given x > 0\n%   integer n\n$x < n$", "paper.tex:2: each line of a directive begins"),
+        ("% lemmacheck: given x > 0; standing\n$x < 1$", "paper.tex:1: `standing` comes first"),
+        (MARK + "\\begin{own} x \\leq 1 \\end{own} $y < 1$", "paper.tex:2: the marked formula stands in `own`"),
         ("% lemmacheck: givn x > 0\n$x < 1$", "paper.tex:1: `givn` is not a keyword here; did you mean `given`?"),
         ("% lemmacheck: x > 0\n$x < 1$", "paper.tex:1: `x` is not a keyword"),
         ("% lemmacheck: given\n$x < 1$", "paper.tex:1: nothing follows `given`"),
@@ -172,7 +206,7 @@ def test_included_files_and_styles():
         ("% lemmacheck: random Y integer n\n$x < 1$", "paper.tex:1: a semicolon is missing before `integer`"),
         ("% lemmacheck: integer n > 0\n$n < 1$", "paper.tex:1: `n > 0` is not the name of a variable"),
         ("% lemmacheck: standing uses a\n$x < 1$", "paper.tex:1: `standing` is followed by"),
-        ("% lemmacheck: given x > 0\nFor $x > 0$, \\[ x^2 > 0 \\]", "paper.tex:2: the marked formula only repeats"),
+        ("% lemmacheck: given x > 0\nLet $x > 0$.", "paper.tex:1: no formula follows"),
         ("% lemmacheck: cited Jensen\n$x < 1$", "so nothing was checked"),
         ("% lemmacheck: links 0, 3\n$0 < x < 1$", "paper.tex:1: the formula has links 1 to 2"),
         (MARK + "No formula.", "paper.tex:1: no formula follows"),

@@ -79,6 +79,8 @@ def is_divergence(head: Node, arguments: Node) -> bool:
     name = symbol(head)
     if name is None or set(name.marks) - {"bf", "bb", "cal"} or name.sup or not has_separator(arguments.inside):
         return False
+    if name.head in ("chi", "H") and not name.sub and source(list(name.power)) == "2":
+        return True
     between = any(node.among(_DOUBLE_BARS) for node in arguments.inside) or "| |" in source(arguments.inside)
     return name.head + name.sub in _DIVERGENCES or name.head in _DIVERGENCES or name.head in ("D", "B") and between
 

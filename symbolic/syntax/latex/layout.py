@@ -37,12 +37,14 @@ class _Atom(NamedTuple):
     line: int
     touching: bool  # no white space was typed before it
     run: str  # the run of letters that it is in
+    row: int
 
 
 def _atoms(tokens: list[str], line: int) -> Iterator[_Atom]:
-    touching = False
+    touching, row = False, 0
     for before, token in pairwise(["", *tokens]):
         line = token.place.line if type(token) is Break else line
+        row += token == "\\\\"
         if before in symbols.KERNS:
             token = _DIMENSION.sub("", token, count=1)
         for piece in [token] if is_command(token) else re.findall(r"[a-zA-Z]+|\s+|.", token):
@@ -51,7 +53,7 @@ def _atoms(tokens: list[str], line: int) -> Iterator[_Atom]:
                 continue
             letters = piece.isascii() and piece.isalpha()
             for text in piece if letters else [SYNONYMS.get(piece, piece)]:
-                yield _Atom(text, line, touching, piece if letters else "")
+                yield _Atom(text, line, touching, piece if letters else "", row)
                 touching = True
 
 
@@ -329,6 +331,9 @@ class _Builder:
                 return [Node("block", rf"\overset{{{note}}}{{{source(base)}}}", line)]
             defines = base[0].text == "=" and re.sub(r"\\(?!Delta|triangle)[a-z]+|\W", "", note) in _DEFINING
             return [Node("sign", r"\coloneqq", line)] if defines else base
+        if text in (r"\intertext", r"\shortintertext"):
+            self.skip_argument()
+            return [Node("sign", "\\\\", line)]
         if text == r"\ref":
             self.skip_argument()
             return [Node("text", "(ref)", line)]
@@ -360,7 +365,7 @@ class _Builder:
         elif text == "." and self.upcoming(2) == "..":
             self.position += 2
             text = r"\dots"
-        return [Node("sign", text, atom.line)]
+        return [Node("sign", text, atom.line, row=atom.row)]
 
     def block(self, atom: _Atom) -> Node:
         texts, depth = [atom.text], 1

@@ -31,6 +31,7 @@ class Node:
     closer: str = ""
     spaced: bool = False  # after a space that prints, such as `\,`
     typed: str = ""  # the run of letters that a letter was typed in; the font of a word; the sign of a bar
+    row: int = 0  # of a sign: how many row breaks come before it
 
     @property
     def inside(self) -> list[Node]:

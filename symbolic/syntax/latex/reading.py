@@ -181,11 +181,18 @@ class Reader:
         kept = {claimed[number - 1] for number in numbers}
         self.links = [pair for i, pair in enumerate(self.links) if i in kept or pair[0].defines]
 
+    def links_to(self, row: int) -> list[int]:
+        """The numbers of the links that a label on this row stands for: its chain, as far as that row."""
+        claimed = [pair for pair in self.links if not pair[0].defines]
+        reached = [(number, facts) for number, (link, facts) in enumerate(claimed, 1) if link.row <= row]
+        return [number for number, facts in reached if facts is reached[-1][1]]
+
     def only_defines(self) -> bool:
         return all(link.defines for link, _ in self.links)
 
     def repeats_hypotheses(self) -> bool:
-        return bool(self.links) and {link.relation for link, _ in self.links} <= set(self.declared.given)
+        given = set(map(_facing_left, self.declared.given))
+        return bool(self.links) and all(_facing_left(link.relation) in given for link, _ in self.links)
 
     @property
     def mentioned(self) -> set[str]:
@@ -254,6 +261,11 @@ def states_relation(tokens: list[str]) -> bool:
         if not depth and any(SYNONYMS.get(sign, sign) in LINKS for sign in signs):
             return True
     return False
+
+
+def _facing_left(relation: Relation) -> Relation:
+    turned = {">": "<", ">=": "<="}.get(relation.op)
+    return Relation(relation.right, turned, relation.left) if turned else relation
 
 
 def _variables(relations: Iterable[Relation]) -> set[str]:

@@ -22,6 +22,7 @@ _POSITIVE_INTEGERS = ("N_+", "N^+", "N^*", "Z^+")
 class Link(NamedTuple):
     relation: Relation
     line: int
+    row: int
     defines: bool = False  # written with :=
 
 
@@ -130,7 +131,7 @@ def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
         else:
             relations = [Relation(a, RELATIONS.get(sign.text, "=="), b)]
         defines = sign.text == r"\coloneqq" and (_defines(a, b) or _defines(b, a))
-        links += [Link(relation, sign.line, defines) for relation in relations]
+        links += [Link(relation, sign.line, sign.row, defines) for relation in relations]
     return links
 
 

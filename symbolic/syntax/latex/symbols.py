@@ -114,9 +114,7 @@ INVISIBLE = KERNS | commands(
     "footnotesize scriptsize tiny normalsize large boldmath allowdisplaybreaks footnotemark displaylimits "
     "negmedspace negthickspace Large"
 )
-WITH_HIDDEN_ARGUMENT = commands(
-    "label tag phantom hphantom vphantom vspace color textcolor intertext shortintertext footnote index"
-)
+WITH_HIDDEN_ARGUMENT = commands("label tag phantom hphantom vphantom vspace color textcolor footnote index")
 
 _DISPLAYS = "equation align alignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray"
 DISPLAYS = frozenset(name + star for name in _DISPLAYS.split() for star in ("", "*"))
