@@ -75,12 +75,17 @@ def on_a_cover(case: Softmax, setting: Setting, learn_on_cover: bool, learner: L
     return outcomes(learner, case.truth, cover if learn_on_cover else fine, setting, known)
 
 
-@paper.property("theorem-A.1-repaired", instances=st.tuples(softmaxes, settings), examples=EXAMPLES)
+# Only a fine cover and a large sample bring these bounds near the approximation error.
+FINE_COVER = [(Softmax([[1, 1]], radius=0.01, theta=0, true_theta=3), Setting(10**6, 0.25, 0.1, 0))]
+covered = st.tuples(softmaxes, settings)
+
+
+@paper.property("theorem-A.1-repaired", instances=covered, examples=EXAMPLES, pinned=FINE_COVER)
 def erm_on_an_infinite_class(instance: tuple[Softmax, Setting]) -> Outcomes:
     return on_a_cover(*instance, learn_on_cover=False, learner=jk.joint_erm)
 
 
-@paper.property("theorem-A.2-repaired", instances=st.tuples(softmaxes, settings), examples=EXAMPLES)
+@paper.property("theorem-A.2-repaired", instances=covered, examples=EXAMPLES, pinned=FINE_COVER)
 def posterior_on_a_cover(instance: tuple[Softmax, Setting]) -> Outcomes:
     return on_a_cover(*instance, learn_on_cover=True, learner=jk.per_step_posterior)
 

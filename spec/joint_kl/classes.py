@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .automata import Automaton, product
-from .logspace import Floats, Integers, TooLarge
+from .logspace import Floats, Integers, TooLarge, require_kind
 from .policies import FiniteStatePolicy, Policy, on_one_automaton, require_alike
 
 
@@ -23,12 +24,14 @@ class Tally:
 
 
 Data = ArrayLike | Tally  # sequences [..., n, H], where the leading axes run over data sets
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class PolicyClass(Policy):
     """A list of policies, which is also an array of policies with shape (N,)."""
 
     def __init__(self, members: Iterable[Policy]) -> None:
+        require_kind(members, Iterable, "the members of a class")
         self.members = tuple(members)
         if not self.members:
             raise ValueError("a policy class needs at least one policy")
@@ -97,3 +100,14 @@ class PolicyClass(Policy):
         if impossible.any():
             losses[impossible.astype(float) @ counts > 0] = np.inf
         return losses.transpose(2, 0, 1).reshape(*tally.counts.shape[:-2], len(self))
+
+
+def on_a_class(function: Function) -> Function:
+    """Refuses a first argument that is not a PolicyClass, such as a plain list of policies."""
+
+    @wraps(function)
+    def checked(policies: PolicyClass, *arguments: Any, **options: Any) -> Any:
+        require_kind(policies, PolicyClass, "the class")
+        return function(policies, *arguments, **options)
+
+    return cast(Function, checked)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .automata import Automaton
-from .classes import PolicyClass
+from .classes import PolicyClass, on_a_class
 from .logspace import Floats, TooLarge, bayes_update, log_ratio
 from .policies import FiniteStatePolicy, Policy, iid, on_one_automaton
 
@@ -28,6 +28,7 @@ def log_ratio_distance(policy: Policy, other: Policy, two_sided: bool = True) ->
     return (abs(ratios) if two_sided else ratios).max((-3, -2, -1))
 
 
+@on_a_class
 def greedy_cover(policies: PolicyClass, radius: float, two_sided: bool = True) -> PolicyClass:
     """An r-cover of a finite class: each new member is the policy farthest from those before. It need not be least."""
     if not radius >= 0:

@@ -18,6 +18,7 @@ from .logspace import (
     log_mix,
     log_ratio,
     log_sum,
+    require_kind,
     require_room,
     whole_number,
 )
@@ -58,7 +59,7 @@ def estimated_kl(truth: Policy, policy: Policy, sequences: int, rng: np.random.G
 
 def squared_hellinger(truth: Policy, policy: Policy) -> Floats:
     """1 - sum of sqrt(P^truth(S) * P^policy(S)) over all sequences."""
-    truth.require_single("a divergence's first argument")
+    _require_truth(truth)
     if tables := on_one_automaton([truth, policy]):
         log_roots = tables[0].automaton.log_occupancy((tables[0].log_table + tables[1].log_table) / 2)[..., -1, :]
     else:
@@ -84,7 +85,7 @@ def log_ratio_law(truth: Policy, policies: PolicyClass) -> tuple[Floats, Floats]
 
     Prefixes with the same state and the same ratios merge, so policies that reuse a few probabilities have few atoms.
     """
-    truth.require_single("a divergence's first argument")
+    _require_truth(truth)
     tables = on_one_automaton([truth, policies])
     if not tables:
         sequences = _listed(truth, policies)
@@ -111,9 +112,14 @@ def log_ratio_law(truth: Policy, policies: PolicyClass) -> tuple[Floats, Floats]
     return log_mass, ratios
 
 
+def _require_truth(truth: Policy) -> None:
+    require_kind(truth, Policy, "the truth")
+    truth.require_single("a divergence's first argument")
+
+
 def _contexts(truth: Policy, policy: Policy) -> tuple[Floats, Floats, Floats]:
     """The truth's log mass [H, c] on each context, and both next-token laws [..., H, c, V] there."""
-    truth.require_single("a divergence's first argument")
+    _require_truth(truth)
     if tables := on_one_automaton([truth, policy]):
         return tables[0].automaton.log_occupancy(tables[0].log_table)[:-1], tables[0].log_table, tables[1].log_table
     sequences = _listed(truth, policy)

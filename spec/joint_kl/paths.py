@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .classes import PolicyClass
+from .classes import PolicyClass, on_a_class
 from .learners import share_rate
 from .logspace import Floats, Integers, log, require_room, whole_number
 from .predictors import Path
 
 
+@on_a_class
 def lifted(policies: PolicyClass, switches: int | None = None) -> Path:
     """Every path with at most that many switches, as one array of policies. No learner needs this list."""
     most = policies.horizon if switches is None else whole_number(switches, "the number of switches")
@@ -23,8 +25,11 @@ def lifted(policies: PolicyClass, switches: int | None = None) -> Path:
     return Path(policies, paths)
 
 
-def least_cost(costs: Floats, switches: int | None = None) -> Floats:
+def least_cost(costs: ArrayLike, switches: int | None = None) -> Floats:
     """The least sum of `costs[..., h, j]` along a path with at most that many switches, in time H * K * N."""
+    costs = np.asarray(costs, dtype=float)
+    if costs.ndim < 2:
+        raise ValueError(f"the costs need an axis of steps and one of policies, but have shape {costs.shape}")
     horizon, size = costs.shape[-2:]
     if switches is None or whole_number(switches, "the number of switches") >= horizon - 1:
         return costs.min(-1).sum(-1)

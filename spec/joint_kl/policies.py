@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .automata import Automaton, product
-from .logspace import Floats, Integers, log_laws, require_room, whole_number
+from .logspace import Floats, Integers, log_laws, probability, require_kind, require_room, whole_number
 
 
 class Policy(ABC):
@@ -52,6 +52,7 @@ class Policy(ABC):
     def sample(self, size: int | tuple[int, ...], rng: np.random.Generator) -> Integers:
         """Independent sequences, as an array [*size, H]."""
         self.require_single("sampling")
+        require_kind(rng, np.random.Generator, "rng")
         sizes = [whole_number(each, "the sample size") for each in (size if isinstance(size, tuple) else [size])]
         sequences = np.zeros((self.horizon, math.prod(sizes)), dtype=np.intp).T
         for step, thresholds in enumerate(self._thresholds(sequences)):
@@ -103,6 +104,8 @@ class PrefixPolicy(Policy):
 
     def __init__(self, next_token: Callable[[tuple[int, ...]], ArrayLike], horizon: int, tokens: int = 2) -> None:
         super().__init__(horizon, tokens)
+        if not callable(next_token):
+            raise ValueError("a PrefixPolicy needs a function from a prefix to the next token's probabilities")
         self.next_token = next_token
 
     def laws(self, sequences: Integers) -> Iterator[Floats]:
@@ -158,6 +161,7 @@ class FiniteStatePolicy(Policy):
 
 def finite_state_policy(automaton: Automaton, table: ArrayLike, horizon: int | None = None) -> FiniteStatePolicy:
     """From probabilities `table[h][state][token]`, or `table[state][token]` at each of `horizon` steps."""
+    require_kind(automaton, Automaton, "the automaton")
     logs = log_laws(table, "table")
     row = (automaton.states, automaton.tokens)
     if logs.shape == row and horizon is not None:
@@ -170,11 +174,14 @@ def finite_state_policy(automaton: Automaton, table: ArrayLike, horizon: int | N
 def iid(probabilities: ArrayLike, horizon: int = 1) -> FiniteStatePolicy:
     """Independent tokens with one law."""
     law = np.exp(log_laws(probabilities, "the law"))
+    if law.ndim > 1:
+        raise ValueError(f"the law must be one list of probabilities, but has shape {law.shape}")
     return finite_state_policy(Automaton.last_tokens(0, law.shape[-1]), [law], horizon)
 
 
 def bernoulli(p: float, horizon: int = 1) -> FiniteStatePolicy:
     """Independent bits, each 1 with probability p."""
+    p = probability(p, "the bias p")
     return iid([1 - p, p], horizon)
 
 

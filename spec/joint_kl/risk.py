@@ -15,7 +15,7 @@ from ..simulation import simulate
 from .classes import Data, PolicyClass, Tally
 from .divergences import estimated_kl, joint_kl
 from .learners import Learner, ignores_order
-from .logspace import BLOCK_CELLS, Floats, Integers, expectation, require_room, whole_number
+from .logspace import BLOCK_CELLS, Floats, Integers, expectation, probability, require_kind, require_room, whole_number
 from .policies import FiniteStatePolicy, Policy, on_one_automaton, require_alike
 from .predictors import SequenceMixture
 
@@ -36,7 +36,7 @@ class Risk:
 
     def quantile(self, delta: float) -> float:
         """The least bound that holds with probability at least 1 - delta."""
-        order = np.argsort(-self.kl)
+        delta, order = probability(delta, "delta"), np.argsort(-self.kl)
         beyond = int(np.searchsorted(np.exp(self.log_mass[order]).cumsum(), delta, side="right"))
         return float(self.kl[order[min(beyond, len(order) - 1)]])
 
@@ -55,6 +55,7 @@ class Experiment:
     kl_sequences: int | None = None
 
     def __post_init__(self) -> None:
+        require_kind(self.policies, PolicyClass, "the class")
         require_alike([self.truth, self.policies])
         self.truth.require_single("the truth")
         whole_number(self.n, "the sample size n")

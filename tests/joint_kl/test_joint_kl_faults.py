@@ -30,11 +30,23 @@ CODE_FAULTS = {
         lambda argmin: lambda losses, ties: argmin(0 * losses, ties),
         "theorem-3.1-repaired",
     ),
+    "ERM on an infinite class ignores the data": (
+        learners,
+        "_argmin",
+        lambda argmin: lambda losses, ties: argmin(0 * losses, ties),
+        "theorem-A.1-repaired",
+    ),
     "wrong sign in the posterior": (
         learners,
         "bayes_update",
         lambda update: lambda prior, likelihood: update(prior, -likelihood),
         "theorem-3.3-repaired",
+    ),
+    "the posterior on a cover ignores the data": (
+        learners,
+        "bayes_update",
+        lambda update: lambda prior, likelihood: update(prior, 0 * likelihood),
+        "theorem-A.2-repaired",
     ),
     "dropped normaliser": (learners, "bayes_update", lambda _: np.add, "eq-15"),
     "the posterior learns ten times too slowly": (
@@ -52,6 +64,12 @@ CODE_FAULTS = {
         "mixture-regret",
     ),
     "the average keeps only the last posterior": (learners, "running_sums", peeking, "online-to-batch"),
+    "the mean posterior favours the worst policy": (
+        learners,
+        "mean_posterior",
+        lambda mean: lambda prior, likelihoods, axis: mean(prior, -likelihoods, axis),
+        "online-to-batch",
+    ),
     "the joint mixture ignores the prefix": (
         predictors,
         "bayes_update",

@@ -4,7 +4,7 @@ from lemmacheck.spec import Paper, use
 from lemmacheck.spec.statement import Use
 
 from ..derivations import BERNSTEIN
-from .notation import CONFIDENCE, LOG_RATIO, SIZES
+from .notation import CONFIDENCE, HIDDEN, LOG_RATIO, SIZES
 from .tails import SLOPES
 
 PRINTED = {"B": "H*G", "V": BERNSTEIN.printed}
@@ -275,7 +275,7 @@ def theorems(paper: Paper) -> None:
     paper.result(
         "joint-erm-horizon-free",
         "KL <~ mu_star + logs*log(N/delta)/n",
-        given=[*CONFIDENCE, "G <= 2", "logs >= (H*n)^(1/4)"],
+        given=[*CONFIDENCE, "G <= 2", HIDDEN],
         probability="1 - delta",
         erratum="refuted",
         repair="theorem-3.1-repaired",
