@@ -47,7 +47,15 @@ def one_coin_flip() -> Values:
     return {"ahat": math.sqrt(squares.min()), "chance": probs.sum()}
 
 
-def _same_q_star() -> Values:
+TWINS = (
+    "Two layers, with last rewards (1, 0) in one state and (1, 1) in the other. Two models lead to different states "
+    "and share Q*. The policy ends with the second action."
+)
+
+
+@paper.counterexample("sufficient-statistic", instance=TWINS, exact={"f_psi": 1, "f_M": 0})
+@paper.counterexample("section-3-lipschitz", instance=TWINS, exact={"Shift": 1, "D": 0, "H": 2})
+def models_that_share_q_star() -> Values:
     """After the first layer one model is always in state 0, and the other in state 1."""
     rewards = [[[0, 0], [0, 0]], [[1, 0], [1, 1]]]
     mdps = [e2d.deterministic_mdp([[[state] * 2] * 2], rewards) for state in (1, 0)]
@@ -62,22 +70,6 @@ def _same_q_star() -> Values:
         "D": e2d.bilinear(models).table[0, 1, 0],
         "H": 2,
     }
-
-
-TWINS = (
-    "Two layers, with last rewards (1, 0) in one state and (1, 1) in the other. Two models lead to different states "
-    "and share Q*. The policy ends with the second action."
-)
-
-
-@paper.counterexample("sufficient-statistic", instance=TWINS, exact={"f_psi": 1, "f_M": 0})
-def values_of_models_that_share_q_star() -> Values:
-    return _same_q_star()
-
-
-@paper.counterexample("section-3-lipschitz", instance=TWINS, exact={"Shift": 1, "D": 0, "H": 2})
-def divergence_of_models_that_share_q_star() -> Values:
-    return _same_q_star()
 
 
 @paper.counterexample(
@@ -155,17 +147,13 @@ def _exact_sums(eta: str, zeros: int, blocks: int) -> dict[str, str]:
         "chance": "2^-100",
     },
 )
-def a_lucky_rival() -> Values:
-    return _coin_path(2**-23, 1 / 2, 0, 25)
-
-
 @paper.counterexample(
     "lemma-C.11",
     instance=f"{COIN} (1, 1, 1, 0), 25 times over.",
     exact={**_exact_sums("2^-23", 0, 25), "T1": 0, "T2": 0, "lam": "1/8"},
 )
-def terms_one_and_two_vanish() -> Values:
-    return a_lucky_rival()
+def a_lucky_rival() -> Values:
+    return _coin_path(2**-23, 1 / 2, 0, 25)
 
 
 @paper.counterexample(

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck.spec import e2d
+from lemmacheck.spec import Sample, e2d
 from lemmacheck.spec.e2d.divergences import Divergence
 from lemmacheck.spec.e2d.statements import paper
 from lemmacheck.spec.e2d.tables import Array, as_floats, normalised
+from lemmacheck.symbolic.numeric import Law
 
 from .strategies import Bandits, Tabular, bandits, eighths, tabular, weights
 
@@ -45,18 +46,20 @@ def maximisers_against_every_decision(case: Bandits) -> Iterator[Values]:
         yield {"Gap": nu @ gaps, "D": nu @ information, "gamma": case.gamma, "value": solution.upper}
 
 
-def _mean_value(coefficient: Any, divergence: Divergence, gamma: float, run: e2d.Run) -> float:
-    return float(np.mean([coefficient(divergence, gamma, mu).lower for mu in run.estimates]))
+def _values(coefficient: Any, divergence: Divergence, gamma: float, run: e2d.Run) -> Array:
+    return as_floats([coefficient(divergence, gamma, mu).lower for mu in run.estimates])
 
 
 @paper.property(
     "theorem-1.1", instances=bandits("squared", "hellinger"), examples=25, pinned=[TWO_ARMS], tolerance=SOLVER_TOLERANCE
 )
-def runs_of_e2d(case: Bandits) -> Values:
+def runs_of_e2d(case: Bandits) -> Sample:
     divergence, rng, rounds = case.divergence, np.random.default_rng(case.seed), 3
     run = e2d.e2d(divergence, e2d.posterior(divergence.models, eta=0.5), 0, gamma=case.gamma, rounds=rounds, rng=rng)
-    value = _mean_value(e2d.dec, divergence, case.gamma, run)
-    return {"Reg": run.regret, "dec": value, "T": rounds, "gamma": case.gamma, "Est": run.estimation_error()}
+    values = _values(e2d.dec, divergence, case.gamma, run)
+    errors = [divergence.from_mixture(mu)[0] @ p for mu, p in zip(run.estimates, run.distributions, strict=True)]
+    sums = {"Reg": run.regret, "Est": run.estimation_error(), "dec": values.max(), "T": rounds, "gamma": case.gamma}
+    return Sample(sums, Law({"Gap": run.regrets, "D": errors, "value": values}, np.full(rounds, 1 / rounds)))
 
 
 def _optimistic_run(divergence: Divergence, estimator: Any, case: Bandits | Tabular, n: int, sampler: Any) -> Values:
@@ -68,7 +71,7 @@ def _optimistic_run(divergence: Divergence, estimator: Any, case: Bandits | Tabu
     return {
         **{"Reg": run.regret, "OptEst": run.optimistic_error(gamma), "D": run.randomized_error()},
         **{"best": best, "earned": earned, "predicted": (run.estimates @ divergence.optimal_values).sum()},
-        **{"odec": _mean_value(e2d.optimistic_dec, divergence, gamma, run), "T": rounds, "n": n, "gamma": gamma},
+        **{"odec": _values(e2d.optimistic_dec, divergence, gamma, run).mean(), "T": rounds, "n": n, "gamma": gamma},
     }
 
 

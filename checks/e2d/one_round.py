@@ -39,11 +39,7 @@ def both_updates(case: Online) -> Values:
     inner = {"q": case.learner.inner.weights, "q_next": seen.following.inner.weights, "offset": seen.delta}
     outer = {"p": case.learner.weights, "p_next": seen.following.weights, "iota": seen.iota, "Z": seen.inner_z}
     outer |= {"own": seen.delta.diagonal(axis1=-2, axis2=-1), "W": seen.outer_z[:, None]}
-    return {**inner, **{name: table[..., None] for name, table in outer.items()}, **_parameters(case)}
-
-
-def _parameters(case: Online) -> Values:
-    return {"eta": case.eta, "beta": case.beta, "lam": case.lam, "H": len(case.predictions)}
+    return {**inner, **{name: table[..., None] for name, table in outer.items()}, **case.parameters}
 
 
 @paper.property(
@@ -57,7 +53,7 @@ def the_inner_mix_loss_of_every_hypothesis(case: Online) -> Values:
         "Eg": seen.under_q(seen.errors),
         "Dg2": seen.mean(seen.under_q(seen.delta**2)),
         "Mq": seen.mean(seen.under_q(np.exp(-case.lam * seen.delta))),
-        **_parameters(case),
+        **case.parameters,
     }
 
 
@@ -89,7 +85,7 @@ def the_outer_update(case: Online) -> Values:
         "Mc": seen.mean(seen.under_q(np.exp(c * seen.delta))),
         "Me": moments["M"],
         **moments,
-        **_parameters(case),
+        **case.parameters,
     }
 
 
@@ -99,4 +95,4 @@ def term_one(case: Online) -> Values:
     mean = seen.under_p(seen.surprise)
     tilted = case.learner.weights * seen.surprise / mean
     weighted = {"Growth": tilted @ seen.mean(seen.growth), "Zr": tilted @ seen.mean(seen.inner_z)}
-    return {"bmean": mean, "b": seen.surprise.max(), **weighted, **seen.terms(), **_parameters(case)}
+    return {"bmean": mean, "b": seen.surprise.max(), **weighted, **seen.terms(), **case.parameters}

@@ -75,8 +75,7 @@ def every_path(case: Online) -> tuple[Values, Array]:
         latest = {"b": Analysis(round, learner).surprise.max(axis=-1), "Peak": np.exp(-case.lam * offsets).sum((1, 2))}
         peaks = {name: np.maximum(spread(peaks[name]), latest[name]) for name in peaks}
         plain, probs = _merged(plain.updated(losses), 1), np.outer(round.chances, probs).ravel()
-    parameters = {"eta": case.eta, "beta": case.beta, "lam": case.lam, "H": len(case.predictions)}
-    return {**sums, **peaks, **parameters, "G": size, "T": case.rounds}, probs
+    return {**sums, **peaks, **case.parameters, "G": size, "T": case.rounds}, probs
 
 
 # The direct proof needs a tiny learning rate only at its end, so its steps are tested where the weights move.

@@ -106,6 +106,10 @@ class Online:
     rounds: int = 3
 
     @property
+    def parameters(self) -> dict[str, float]:
+        return {"eta": self.eta, "beta": self.beta, "lam": self.lam, "H": len(self.predictions)}
+
+    @property
     def round(self) -> Round:
         means, chance = self.predictions[:, self.backups], self.chances[:, None]
         if not self.chances.any():

@@ -12,9 +12,9 @@ from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .coefficients import Payoff, dec_payoff, optimistic_payoff, randomized_payoff, require_divergence
 from .divergences import Divergence
-from .estimators import Estimator
+from .estimators import Estimator, ExponentialWeights, TwoTimescale
 from .games import GameSolver
-from .tables import Array, as_floats, read_count, read_index, read_positive
+from .tables import FLOAT_TOLERANCE, Array, as_floats, read_count, read_index, read_positive, require_generator
 
 Sampler = Callable[[Array, int, np.random.Generator], Array]
 
@@ -91,20 +91,36 @@ def interact(
     epochs, remainder = divmod(read_count(rounds, "rounds"), read_count(batch_size, "batch_size"))
     if remainder:
         raise BadInput(f"batch_size {batch_size} does not divide rounds {rounds}")
-    if not isinstance(rng, np.random.Generator):
-        raise BadInput("rng must be a generator, such as numpy.random.default_rng(0)")
-    if np.shape(estimator.weights) != (len(divergence),):
-        found = np.size(estimator.weights)
-        raise BadInput(f"the estimator weighs {found} hypotheses, but the divergence has {len(divergence)} statistics")
+    require_generator(rng)
+    _require_estimator(estimator, len(divergence))
+    if not callable(sampler):
+        raise BadInput(f"sampler must be a function, such as one_draw or fresh_draws, not {sampler!r}")
     divergence = divergence.prepared
     history = []
     for _ in range(epochs):
         mu = as_floats(estimator.weights)
-        p = rule(divergence, mu)
-        batch = divergence.models.sample(truth, sampler(p, batch_size, rng), rng)
+        p = _distribution(rule(divergence, mu), divergence.models.values.shape[1])
+        batch = divergence.models.play(truth, sampler(p, batch_size, rng), rng)
         estimator = estimator.updated(batch)
         history.append((mu, p, batch.decisions, batch.returns))
     return Run(divergence, truth, *map(np.array, zip(*history, strict=True)))
+
+
+def _require_estimator(estimator: Any, statistics: int) -> None:
+    if isinstance(estimator, ExponentialWeights | TwoTimescale):
+        raise BadInput("this learner takes losses, not batches: use LossEstimator or bellman_two_timescale")
+    if not (hasattr(estimator, "weights") and hasattr(estimator, "updated")):
+        raise BadInput(f"expected an estimator, such as posterior(models), not a {type(estimator).__name__}")
+    if np.shape(estimator.weights) != (statistics,):
+        found = np.size(estimator.weights)
+        raise BadInput(f"the estimator weighs {found} hypotheses, but the divergence has {statistics} statistics")
+
+
+def _distribution(answer: Any, decisions: int) -> Array:
+    p = as_floats(answer)
+    if not (p.shape == (decisions,) and p.min() >= 0 and abs(p.sum() - 1) <= FLOAT_TOLERANCE):
+        raise BadInput(f"the rule must give probabilities for {decisions} decisions, but gave {p}")
+    return p
 
 
 def minimax_rule(payoff: Payoff, gamma: Any) -> Rule:

@@ -14,7 +14,7 @@ from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .divergences import Divergence
 from .games import GameSolver, Solution, solve_game
-from .tables import Array, alike, as_fractions, read_count, read_positive, read_weights, settled
+from .tables import Array, alike, as_fractions, read_count, read_positive, read_weights, require_generator, settled
 
 BALL_PRECISION = 128
 
@@ -83,6 +83,7 @@ def search_supremum(
 ) -> SearchedSupremum:
     """Try each single statistic and the uniform weights, then climb from the best by random steps."""
     require_divergence(divergence)
+    require_generator(rng)
     rounded, solver, size = divergence.prepared, GameSolver(), len(divergence)
     scale = float(read_positive(gamma, "gamma"))
 

@@ -13,7 +13,7 @@ import numpy as np
 from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .mdps import MDPClass, read_policies
-from .models import ModelClass
+from .models import ModelClass, require_class
 from .tables import (
     Array,
     Conversion,
@@ -26,6 +26,7 @@ from .tables import (
     read_table,
     read_weights,
     refuse_where,
+    require_kind,
     settled,
     square_roots,
     weighted_sum,
@@ -280,18 +281,9 @@ class SquaredBellman(OnQFunctions):
         return (flow @ squares[:, :, None])[..., 0] * (flow_unit * square_unit)
 
 
-def _require_class(models: Any, kind: type, makers: str) -> None:
-    if not isinstance(models, kind):
-        raise BadInput(f"models must be a class made by {makers}, not a {type(models).__name__}")
-
-
-def _require_any_class(models: Any) -> None:
-    _require_class(models, ModelClass, "finite_class, bernoulli_bandits, deterministic_bandits or mdp_class")
-
-
 def squared(models: ModelClass, means: Any = None) -> Squared:
     """(f^psi(pi) - f^M(pi))^2, from the models or from other mean rewards, means[statistic][decision]."""
-    _require_any_class(models)
+    require_class(models)
     if means is not None:
         means = read_table(means, "means", statistic=None, decision=models.values.shape[1])
     return Squared(models, means)
@@ -299,7 +291,7 @@ def squared(models: ModelClass, means: Any = None) -> Squared:
 
 def hellinger(models: ModelClass, laws: Any = None) -> Hellinger:
     """The sum of (sqrt P - sqrt Q)^2, from the models or from other laws[statistic][decision][outcome]."""
-    _require_any_class(models)
+    require_class(models)
     if laws is not None:
         _, decisions, outcomes = models.outcome_table.laws.shape
         laws = read_distributions(laws, "laws", statistic=None, decision=decisions, outcome=outcomes)
@@ -308,14 +300,14 @@ def hellinger(models: ModelClass, laws: Any = None) -> Hellinger:
 
 def tabulated(models: ModelClass, table: Any) -> Tabulated:
     """Any divergence between the models, as table[estimate][model][decision]."""
-    _require_any_class(models)
+    require_class(models)
     table = read_table(table, "table", estimate=len(models), model=len(models), decision=models.values.shape[1])
     refuse_where(table < 0, "table", "is negative")
     return Tabulated(models, table)
 
 
 def _with_q_functions(models: MDPClass, q_functions: Any) -> tuple[MDPClass, Array]:
-    _require_class(models, MDPClass, "mdp_class")
+    require_kind(models, MDPClass, "models", "a class made by mdp_class")
     given = models.mdps.optimal_q if q_functions is None else read_q_functions(q_functions, models.mdps.shape)
     convert = arithmetic(given, models.policies)
     return models if convert is arithmetic(models.policies) else models.converted(convert), convert(given)

@@ -17,7 +17,7 @@ from flint import arb
 from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .mdps import Episodes
-from .models import Batch, ModelClass
+from .models import Batch, ModelClass, require_class
 from .tables import (
     Array,
     Conversion,
@@ -111,12 +111,14 @@ class LossEstimator:
 
 def posterior(models: ModelClass, eta: Any = 1) -> LossEstimator:
     """Exponential weights on the log loss: Bayes' rule from a uniform prior, tempered if eta < 1."""
+    require_class(models)
     rounded = models.converted(as_floats)
     return LossEstimator(exponential_weights(len(models), eta), lambda batch: -rounded.log_likelihoods(batch).sum(-1))
 
 
 def mismatch_weights(models: ModelClass, eta: Any = 1) -> LossEstimator:
     """The estimator of Proposition 3.4: a model loses 1 for each outcome that it cannot produce."""
+    require_class(models)
     rounded = models.converted(as_floats)
     learner = exponential_weights(len(models), eta)
     return LossEstimator(learner, lambda batch: np.isneginf(rounded.log_likelihoods(batch)).sum(axis=-1))
@@ -126,8 +128,13 @@ def squared_loss_weights(means: Any, eta: Any, gamma: Any = None) -> LossEstimat
     """Exponential weights on the squared error of means[statistic][decision]; with gamma, optimistic (Section 2.1)."""
     means = as_floats(read_table(means, "means", statistic=None, decision=None))
     bonus = 0 if gamma is None else means.max(axis=-1, keepdims=True) / float(read_positive(gamma, "gamma"))
-    learner = exponential_weights(len(means), eta)
-    return LossEstimator(learner, lambda batch: ((means[:, batch.decisions] - batch.returns) ** 2 - bonus).sum(axis=-1))
+
+    def loss(batch: Batch) -> Array:
+        if batch.decisions.max() >= means.shape[1]:
+            raise BadInput(f"means has no entry for decision {batch.decisions.max()}")
+        return ((means[:, batch.decisions] - batch.returns) ** 2 - bonus).sum(axis=-1)
+
+    return LossEstimator(exponential_weights(len(means), eta), loss)
 
 
 def _require_fit(batch: Episodes, q_functions: Array, episodes: int | None = None) -> None:

@@ -11,7 +11,17 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from scipy.linalg.lapack import dgetrf, dgetrs
 
-from .tables import Array, as_floats, as_fractions, ends, normalised, read_distributions, settled, weighted_sum
+from .tables import (
+    Array,
+    as_floats,
+    as_fractions,
+    ends,
+    normalised,
+    read_distributions,
+    read_table,
+    settled,
+    weighted_sum,
+)
 
 RELATIVE_GAP = 1e-10
 
@@ -94,8 +104,15 @@ class Solution:
         return self.upper if self.is_exact else float((self.lower + self.upper) / 2)
 
 
-def certify(payoff: Array, p: Any, nu: Any) -> Solution:
+def _read_payoff(payoff: Any) -> Array:
+    """An array is taken as it is, since it may hold balls."""
+    is_table = isinstance(payoff, np.ndarray) and payoff.ndim == 2
+    return payoff if is_table else read_table(payoff, "payoff", model=None, decision=None)
+
+
+def certify(payoff: Any, p: Any, nu: Any) -> Solution:
     """Weak duality, in exact arithmetic: the value of the game lies between what the two strategies guarantee."""
+    payoff = _read_payoff(payoff)
     rows, columns = payoff.shape
     p = settled(as_fractions(read_distributions(p, "p", decision=columns)))
     nu = settled(as_fractions(read_distributions(nu, "nu", model=rows)))
@@ -104,9 +121,9 @@ def certify(payoff: Array, p: Any, nu: Any) -> Solution:
     return Solution(p, nu, lower, upper)
 
 
-def solve_game(payoff: Array) -> Solution:
+def solve_game(payoff: Any) -> Solution:
     """The solver only proposes supports and strategies. The bounds come from `certify`."""
-    solver = GameSolver()
+    payoff, solver = _read_payoff(payoff), GameSolver()
     rounded = solver.solve(as_floats(payoff))
     if exact := _indifferent_pair(payoff, solver.rows, solver.columns):
         solution = certify(payoff, *exact)

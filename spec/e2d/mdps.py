@@ -265,7 +265,7 @@ class MDPClass(ModelClass):
     def converted(self, convert: Conversion) -> MDPClass:
         return MDPClass(self.mdps.converted(convert), settled(convert(self.policies)))
 
-    def sample(self, model: int, decisions: Array, rng: np.random.Generator) -> Episodes:
+    def play(self, model: int, decisions: Array, rng: np.random.Generator) -> Episodes:
         return self.mdps[model].play(self.policies, decisions, rng)
 
     @cached_property

@@ -18,8 +18,11 @@ from .tables import (
     nested,
     read_distributions,
     read_index,
+    read_indices,
     read_table,
     refuse_where,
+    require_generator,
+    require_kind,
     settled,
     sum_by,
 )
@@ -60,8 +63,8 @@ class ModelClass(ABC):
         """The same class in another arithmetic."""
 
     @abstractmethod
-    def sample(self, model: int, decisions: Array, rng: np.random.Generator) -> Batch:
-        """Play each decision once in the model."""
+    def play(self, model: int, decisions: Array, rng: np.random.Generator) -> Batch:
+        """`sample`, on arguments that are known to be valid."""
 
     @abstractmethod
     def log_likelihoods(self, batch: Any) -> Array:
@@ -84,11 +87,22 @@ class ModelClass(ABC):
         """f^M(pi_M) - f^M(pi), as [model, decision]."""
         return self.optimal_values[:, None] - self.values
 
+    def sample(self, model: int, decisions: Any, rng: np.random.Generator) -> Batch:
+        """Play each decision once in the model."""
+        require_generator(rng)
+        decisions = read_indices(decisions, "decisions", self.values.shape[1], draw=None)
+        return self.play(read_index(model, "model", len(self)), decisions, rng)
+
     def regret(self, model: int, distributions: Any) -> Any:
         """The regret of playing one distribution over decisions in each round."""
         played = read_distributions(distributions, "distributions", round=None, decision=self.values.shape[1])
         played, gaps = alike(played, self.gaps[read_index(model, "model", len(self))])
         return (played @ gaps).sum()
+
+
+def require_class(models: Any) -> None:
+    makers = "finite_class, bernoulli_bandits, deterministic_bandits or mdp_class"
+    require_kind(models, ModelClass, "models", f"a class made by {makers}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +121,7 @@ class OutcomeTable(ModelClass):
     def converted(self, convert: Conversion) -> OutcomeTable:
         return OutcomeTable(settled(convert(self.laws)), convert(self.rewards))
 
-    def sample(self, model: int, decisions: Array, rng: np.random.Generator) -> Observations:
+    def play(self, model: int, decisions: Array, rng: np.random.Generator) -> Observations:
         outcomes = draw(as_floats(self.laws[model, decisions]).cumsum(axis=-1), rng)
         return Observations(decisions, outcomes, as_floats(self.rewards[decisions, outcomes]))
 

@@ -227,6 +227,15 @@ def read_count(value: Any, name: str, least: int = 1) -> int:
     return int(value)
 
 
+def require_kind(value: Any, kind: type, name: str, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise BadInput(f"{name} must be {wanted}, not a {type(value).__name__}")
+
+
+def require_generator(rng: Any) -> None:
+    require_kind(rng, np.random.Generator, "rng", "a generator, such as numpy.random.default_rng(0)")
+
+
 def read_positive(value: Any, name: str) -> Any:
     number = value if isinstance(value, arb) else read_table(value, name).item()
     if not number > 0:

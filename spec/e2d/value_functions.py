@@ -36,6 +36,12 @@ def read_q_functions(q_functions: Any, shape: Sequence[int | None] = (None, None
     return read_table(q_functions, "q_functions", function=None, layer=shape[0], state=shape[1], action=shape[2])
 
 
+def _read_for(mdp: MDP, q_functions: Any) -> Array:
+    if not isinstance(mdp, MDP) or mdp.probabilities[0].ndim > 1:
+        raise BadInput("mdp must be one MDP, such as tabular_mdp(...) or models.mdps[0]")
+    return read_q_functions(q_functions, mdp.shape)
+
+
 def greedy_policies(q_functions: Any) -> Array:
     """pi_Q, as actions [function, layer, state]. Ties go to the first action."""
     return read_q_functions(q_functions).argmax(axis=-1)
@@ -128,7 +134,7 @@ def check_bilinear(
     mdp: MDP, q_functions: Any, discrepancy: Discrepancy = bellman_residual, estimation_policies: Any = None
 ) -> BilinearStructure:
     """Definition 2.1. Estimation is on-policy unless `estimation_policies` gives one for each function."""
-    q_functions = read_q_functions(q_functions, mdp.shape)
+    q_functions = _read_for(mdp, q_functions)
     greedy, estimation = _policy_pair(q_functions, estimation_policies)
     convert = arithmetic(q_functions, estimation, mdp.initial)
     q_functions, mdp = convert(q_functions), mdp.converted(convert)
@@ -174,13 +180,14 @@ def _is_among(table: Array, tables: Array) -> Array:
 
 def optimal_q_index(mdp: MDP, q_functions: Any) -> int | None:
     """The sufficient statistic psi(M): where Q* stands in the class, or None if Assumption 2.2 fails."""
-    found = _is_among(mdp.optimal_q, read_q_functions(q_functions, mdp.shape))
+    q_functions = _read_for(mdp, q_functions)
+    found = _is_among(mdp.optimal_q, q_functions)
     return int(found.argmax()) if found.any() else None
 
 
 def check_complete(mdp: MDP, q_functions: Any) -> Finding:
     """Assumption B.1: the class is a product over layers, and is closed under the Bellman operator."""
-    q_functions = read_q_functions(q_functions, mdp.shape)
+    q_functions = _read_for(mdp, q_functions)
     layers = [_distinct(layer) for layer in q_functions.swapaxes(0, 1)]
     if math.prod(map(len, layers)) != len(_distinct(q_functions)):
         return Finding("the class is not the product of its layers")
@@ -193,7 +200,7 @@ def check_complete(mdp: MDP, q_functions: Any) -> Finding:
 
 def completion(mdp: MDP, q_functions: Any) -> Array:
     """The smallest complete class that holds the given functions, built backwards from the last layer."""
-    q_functions = read_q_functions(q_functions, mdp.shape)
+    q_functions = _read_for(mdp, q_functions)
     layers: list[Array] = []
     for layer in reversed(range(len(mdp.steps))):
         backups = [mdp.backup(layer, next_q) for next_q in (layers[0] if layers else [None])]

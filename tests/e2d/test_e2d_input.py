@@ -19,6 +19,10 @@ def run(divergence=SQUARED, estimator=POSTERIOR, truth=0, **changes):
     return e2d.optimistic_e2d(divergence, estimator, truth, **setting)
 
 
+def play(p):
+    return e2d.interact(lambda *_: p, SQUARED, POSTERIOR, 0, 2, np.random.default_rng(0))
+
+
 def from_state(start):
     return e2d.deterministic_mdp([], [[[0], [1]]], start)
 
@@ -68,6 +72,21 @@ def from_state(start):
         (lambda: run(estimator=e2d.posterior(e2d.bernoulli_bandits([[0, 1]] * 2))), "rule out every hypothesis"),
         (lambda: run(estimator=e2d.optimistic_bilinear(np.zeros((2, 1, 1, 2)), [1], 1, 1)), "needs episodes"),
         (lambda: run(e2d.bilinear(LOCK), e2d.bellman_two_timescale(LOCK.mdps.optimal_q, 1, 1)), "where 2 are needed"),
+        (lambda: run(estimator=e2d.posterior), "expected an estimator"),
+        (lambda: run(estimator=e2d.exponential_weights(2, 1)), "takes losses, not batches"),
+        (lambda: run(estimator=e2d.squared_loss_weights([[0], [1]], 1), rounds=40), "no entry for decision 1"),
+        (lambda: run(sampler="fresh"), "sampler must be a function"),
+        (lambda: play([2, -1]), "the rule must give probabilities for 2 decisions"),
+        (lambda: play([0.2, 0.2]), "the rule must give probabilities"),
+        (lambda: play([0.5, 0.25, 0.25]), "the rule must give probabilities"),
+        (lambda: BANDITS.sample(-1, [0], np.random.default_rng(0)), "model is not among 0, ..., 1"),
+        (lambda: LOCK.sample(0, [0, 4], np.random.default_rng(0)), "decisions[1] is not among 0, ..., 3"),
+        (lambda: e2d.posterior(SQUARED), "models must be a class made by"),
+        (lambda: e2d.mismatch_weights([[0.5]]), "not a list"),
+        (lambda: e2d.check_bilinear(LOCK, LOCK.mdps.optimal_q), "mdp must be one MDP"),
+        (lambda: e2d.check_complete(LOCK.mdps, LOCK.mdps.optimal_q), "mdp must be one MDP"),
+        (lambda: e2d.solve_game([[1, 0], [0]]), "a full table payoff[model][decision]"),
+        (lambda: e2d.search_supremum(e2d.dec_payoff, SQUARED, 1, 0), "rng must be a generator"),
         (lambda: e2d.exponential_weights(2, -1), "eta must be positive"),
         (lambda: e2d.exponential_weights(2, 1).updated([0]), "an axis of 2 hypotheses"),
         (lambda: e2d.exponential_weights(2, 1).updated([0, np.nan]), "a loss is not a number"),
@@ -77,6 +96,11 @@ def from_state(start):
 def test_the_error_names_the_cause(call, message):
     with pytest.raises(BadInput, match=re.escape(message)):
         call()
+
+
+def test_a_rule_and_a_game_may_be_plain_lists():
+    assert play([0.5, 0.5]).regret == 1
+    assert e2d.solve_game([[1, 0], [0, 1]]).value == 0.5
 
 
 def test_lists_arrays_text_and_floats_give_one_answer():

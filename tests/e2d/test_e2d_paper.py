@@ -37,7 +37,8 @@ def test_numbered_results_stand_or_have_a_repair_that_does(outcomes):
 
 
 def test_no_property_is_toothless(outcomes):
-    assert {id for id, outcome in outcomes.items() if outcome.verdict == "unchecked"} == {"definitions", "eq-23"}
+    unchecked = {id for id, outcome in outcomes.items() if outcome.verdict == "unchecked"}
+    assert unchecked == {"definitions", "transcription", "eq-23"}
 
 
 def test_the_direct_proof_needs_none_of_the_false_lemmas(outcomes):

@@ -29,6 +29,12 @@ def state(paper: Paper) -> None:
         reason="(1), (2), (4) to (6), (8) to (10), (13), (14), (17), (22), (35), Definition 2.1 and the numbered "
         "assumptions assert nothing; they are implemented in lemmacheck.spec.e2d",
     )
+    paper.unchecked(
+        "transcription",
+        title="Slips of notation",
+        reason="These are slips of notation, not of mathematics. The scan lost the minus sign in line 4 of Algorithms "
+        "1 and 3, Section 1.2 lacks a 'not' in 'do contain', and Section 2.4 cites (14) for (10)",
+    )
 
     paper.section(
         "Regret of E2D",
@@ -39,10 +45,12 @@ def state(paper: Paper) -> None:
     paper.claim(
         "theorem-1.1",
         "Reg <= dec*T + gamma*Est",
-        given=["gamma > 0", "T >= 1"],
-        uses=[use("primal-optimal", Gap="Reg", D="Est", value="dec*T")],
+        given=["gamma > 0", "T >= 1", "Reg == T*E[Gap]", "Est == T*E[D]", "value <= dec"],
+        random=["Gap", "D", "value"],
+        uses="primal-optimal",
         title="Regret of Algorithm 1",
-        note="The true model is one row of each round's game. The paper takes this from Foster et al. (2021).",
+        note="Draw a round uniformly. `value` is that of its game, and `Gap` and `D` are those of the true model, "
+        "which is one row of it. The paper takes this from Foster et al. (2021).",
     )
     paper.cited(
         "eq-3",
