@@ -72,7 +72,8 @@ class ExponentialWeights:
         losses = self.convert(losses)
         if losses.shape[-1:] != self.log_weights.shape[-1:]:
             raise BadInput(f"losses must end in an axis of {self.log_weights.shape[-1]} hypotheses, not {losses.shape}")
-        exponents = self.log_weights - self.eta * losses
+        # Runs lie next to each other in memory, because numpy is slow at sums along a short contiguous axis.
+        exponents = np.subtract(self.log_weights, self.eta * losses, order="F")
         if not np.isfinite(as_floats(exponents).max(axis=-1)).all():
             raise BadInput("a loss is not a number, or the data rule out every hypothesis: is the class realizable?")
         return exponents
@@ -197,8 +198,10 @@ class TwoTimescale:
         layout = (*predictions.shape[-2:-1], self.outer.log_weights.shape[-1])
         if not (len(layout) == 2 and predictions.shape[-2:] == targets.shape[-2:] == layout):
             raise BadInput(f"predictions and targets must both be [layer][hypothesis], for {layout[-1]} hypotheses")
-        errors = predictions[..., None, :] - targets[..., :, None]
-        return (errors * errors).sum(axis=-3) / layout[0]
+        batched = targets.ndim > 2
+        errors = np.subtract(predictions[..., None, :], targets[..., :, None], order="F" if batched else "C")
+        errors *= errors
+        return errors.sum(axis=-3) / layout[0]
 
     def losses(self, squared_errors: Array) -> Array:
         """L(f): how much worse f fits its own targets than the inner learner does."""

@@ -32,8 +32,8 @@ def state(paper: Paper) -> None:
     paper.unchecked(
         "transcription",
         title="Slips of notation",
-        reason="These are slips of notation, not of mathematics. The scan lost the minus sign in line 4 of Algorithms "
-        "1 and 3, Section 1.2 lacks a 'not' in 'do contain', and Section 2.4 cites (14) for (10)",
+        reason="These are slips of notation, not of mathematics. The scan lost the minus signs in the games of "
+        "Algorithms 1 and 3, Section 1.2 lacks a 'not' in 'do contain', and Section 2.4 cites (14) for (10)",
     )
 
     paper.section(
