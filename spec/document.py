@@ -18,7 +18,7 @@ from lemmacheck.symbolic.syntax.latex.reading import Reader, Reading, states_rel
 from lemmacheck.symbolic.syntax.latex.tokens import Place
 from lemmacheck.symbolic.syntax.plain import BadInput
 
-from .document_advice import advice
+from .document_advice import MOST_DISPLAYS, advice
 from .document_directives import Clause, Directive
 from .document_scanner import Formula, Heading, Stray, scan
 from .document_standing import Standing
@@ -49,7 +49,7 @@ def read_document(path: Path) -> Paper:
     document = _Document(path)
     document.read()
     if not document.errors and not document.marked:
-        raise BadInput(advice(str(path), [entry.formula for entry in document.entries]))
+        raise BadInput(advice(str(path), document.displays))
     paper = document.paper() if not document.errors else None
     if paper is None or document.errors:
         raise BadInput("\n".join(document.errors))
@@ -63,7 +63,8 @@ class _Document:
         self.path = path
         self.source = Expander()
         self.names = Names()
-        self.entries: list[_Entry] = []
+        self.position = 0  # the number of formulas so far
+        self.displays: list[Formula] = []  # the first ones, for advice
         self.marked: dict[str, _Entry] = {}
         self.labels: dict[str, _Entry] = {}
         self.errors: list[str] = []
@@ -96,12 +97,14 @@ class _Document:
             else:
                 for directive in item.directives:
                     self.stand(directive, standing) if directive.standing else waiting.append(directive)
-                entry = _Entry(item, len(self.entries), standing, section)
+                entry = _Entry(item, self.position, standing, section)
                 if waiting and self.mark(entry, [clause for directive in waiting for clause in directive.clauses]):
                     waiting = []
                 if entry.id or not item.inline:
-                    self.entries.append(entry)
+                    self.position += 1
                     self.labels |= dict.fromkeys(item.labels, entry)
+                if not item.inline and len(self.displays) <= MOST_DISPLAYS:
+                    self.displays.append(item)
         self.refuse_unattached(waiting)
 
     def refuse_unattached(self, waiting: list[Directive]) -> None:
@@ -142,7 +145,7 @@ class _Document:
                     getattr(reader.declared, keyword.replace("integer", "integers")).update(reader.variables(text))
 
     def stand(self, directive: Directive, standing: Standing) -> None:
-        position = len(self.entries)
+        position = self.position
         reader = self.reader(standing, position, directive.clauses)
         self.declare(reader, directive.clauses)
         reader.scope.scalars |= {name for name in reader.scope.factors if standing.declares("scalar", name, position)}

@@ -18,6 +18,7 @@ from .document_scanner import Formula
 
 _MOST_FUNCTIONS = 12
 _MOST_LISTED = 200
+MOST_DISPLAYS = 2000  # that are looked at
 _HEADINGS = {
     True: "These could be checked. The hypotheses are a guess, so add those that the text states:",
     False: "These also need `given` or `uses` to tie their quantities together:",
@@ -87,12 +88,11 @@ def suggest(formula: Formula) -> Suggestion:
             functions.append(error.function)
 
 
-def advice(file: str, formulas: list[Formula]) -> str:
+def advice(file: str, displays: list[Formula]) -> str:
     lists: dict[str, list[str]] = {heading: [] for heading in _HEADINGS.values()}
-    displays = [formula for formula in formulas if not formula.inline]
-    for formula in displays:
-        if sum(map(len, lists.values())) == _MOST_LISTED:
-            lists[f"Only the first {_MOST_LISTED} are listed."] = [f"The next display is at {formula.place}."]
+    for count, formula in enumerate(displays):
+        if sum(map(len, lists.values())) == _MOST_LISTED or count == MOST_DISPLAYS:
+            lists[f"Only the first {count} displays were looked at."] = [f"The next display is at {formula.place}."]
             break
         try:
             suggestion = suggest(formula)

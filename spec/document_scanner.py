@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lemmacheck.symbolic.syntax.latex.expander import SECTIONS, Expander
 from lemmacheck.symbolic.syntax.latex.symbols import DISPLAYS, LINKS, SYNONYMS
 from lemmacheck.symbolic.syntax.latex.tokens import PARAGRAPH, Comment, Place
+from lemmacheck.symbolic.syntax.plain import MAX_CHARACTERS
 
 from .document_directives import Directive, read_directive
 
@@ -116,11 +117,15 @@ def _label(source: Expander) -> str:
 def _formula(source: Expander, tokens: Iterator[str | Directive], opener: str) -> Formula:
     doubled = opener == "$" and source.directly("$")
     formula = Formula(source.place, opener in _INLINE and not doubled, [opener])
-    source.in_math, depth, row = True, 0, 0
+    source.in_math, depth, row, size = True, 0, 0, 0
     while (token := next(tokens, "")) != _CLOSERS[opener] or depth > 0 and opener in _INLINE:
         if isinstance(token, Directive):
             formula.directives.append(token)
             continue
+        if (size := size + len(token)) > MAX_CHARACTERS:
+            raise formula.place.error(
+                f"with its macros expanded, the formula has more than the limit of {MAX_CHARACTERS:,} characters"
+            )
         depth += (token == "{") - (token == "}")
         if formula.inline and (depth < 0 or token == PARAGRAPH):
             break  # a dollar sign that some package uses for its own ends

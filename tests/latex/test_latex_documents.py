@@ -231,6 +231,9 @@ def test_files_that_multiply_or_are_too_large_are_refused():
     files = {f"f{i}_tex": 2 * f"\\input{{f{i + 1}}}" + "%" * 100_000 for i in range(30)}
     assert "larger than the limit" in refusal(r"\input{f0}", f30_tex="", **files)
     assert "includes itself" in refusal(r"\input{a}", a_tex=r"\input{b}", b_tex=r"\input{a}")
+    assert "paper.tex:2: with its macros expanded" in refusal(MARK + r"\[" + r"\frac12 +" * 20_000 + r"\]")
+    assert "100,000 braces" in refusal("{" * 100_001)
+    assert "The next display is at paper.tex:2001" in refusal("\\[ 1/2n < 1 \\]\n" * 2010)
     with open("paper.tex", "wb") as file:
         file.truncate(20_000_001)
     with pytest.raises(BadInput, match="20,000,000 bytes"):

@@ -15,7 +15,7 @@ def pair_bars(nodes: list[Node]) -> list[Node]:
     """Bars that pair up in exactly one way become brackets. Others stay signs, as in `P(A|B)` and `|a|b|c|`."""
     if not any(node.among(_OPENERS) for node in nodes):
         return nodes
-    opens = _only_pairing(nodes)
+    opens = _only_pairing(nodes, eager=False) or _only_pairing(nodes, eager=True)
     if opens is None:
         return nodes
     levels: list[list[Node]] = [[]]
@@ -33,7 +33,8 @@ def pair_bars(nodes: list[Node]) -> list[Node]:
     return levels[0]
 
 
-def _only_pairing(nodes: list[Node]) -> list[bool] | None:
+def _only_pairing(nodes: list[Node], eager: bool) -> list[bool] | None:
+    """If `eager`, the first of two adjacent bars closes where it can, as in `|a||b||c|`."""
     # A state is the bars that are open, and whether the last one opened. It maps to its number of ways, and one way.
     states: dict[tuple[tuple[str, ...], bool], tuple[int, _Choices]] = {((), False): (1, None)}
     for i, node in enumerate(nodes):
@@ -46,7 +47,8 @@ def _only_pairing(nodes: list[Node]) -> list[bool] | None:
         for (unclosed, just_opened), (ways, choices) in states.items():
             complete = not just_opened if before.among(_OPENERS) else before.ends_operand
             closes = complete and unclosed[-1:] == (node.text,)
-            opens = node.bare and not after.among(_NO_OPERAND) and not (closes and after.is_sign("-"))
+            must_close = closes and (after.is_sign("-") or eager and after.is_sign(node.text))
+            opens = node.bare and not after.among(_NO_OPERAND) and not must_close
             moves = [(unclosed[:-1], False)] * closes + [((*unclosed, node.text), True)] * opens
             for state in moves:
                 if len(state[0]) <= _MAX_NESTING:

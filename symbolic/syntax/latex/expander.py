@@ -10,7 +10,7 @@ from collections.abc import Callable, MutableMapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..plain import BadInput
+from ..plain import MAX_CHARACTERS, BadInput
 from .macros import DEFINERS, Macro
 from .stream import Stream
 from .symbols import ARGUMENTS, BUILT_IN, SIZES, SYNONYMS, commands
@@ -101,6 +101,8 @@ class Expander(Stream):
                     continue
             if token in ("{", r"\begingroup") or token.startswith(r"\begin{") and token != r"\begin{document}":
                 self.groups.append({})
+                if len(self.groups) > MAX_CHARACTERS:
+                    raise self.error(f"more than {MAX_CHARACTERS:,} braces and environments are open")
             elif (token in ("}", r"\endgroup") or token.startswith(r"\end{")) and self.groups:
                 self._leave_group()
             if not is_command(token):

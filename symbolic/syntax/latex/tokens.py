@@ -14,7 +14,7 @@ MAX_DOCUMENT_BYTES = 20_000_000
 
 _TOKEN = re.compile(
     r"""[^\\{}\[\]$%\#\n]+
-      | (?P<end>(?:%(?P<comment>[^\n]*))?(?:\n|\Z)(?P<blank>[ \t]*\n)?)
+      | (?P<end>(?:%(?P<comment>[^\n]*))?(?:\n|\Z)(?P<blank>[ \t\n]*\n)?)
       | (?P<hidden>\\begin[ ]?\{(?P<name>(?:verbatim|Verbatim|comment|lstlisting|minted|filecontents)\*?)\}
                    .*?(?:\\end[ ]?\{(?P=name)\}|(?P<unclosed>\Z))
           | \\(?:verb\*?|lstinline)(?P<quote>[^a-zA-Z\s{\[])[^\n]*?(?:(?P=quote)|$)
@@ -93,5 +93,5 @@ def read_source(path: Path, room: int = MAX_DOCUMENT_BYTES) -> str:
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
     if "\0" in text:
-        raise BadInput(f"{path}: this is not UTF-8 text; save it as UTF-8")
+        raise BadInput(f"{path}: it holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
     return unicodedata.normalize("NFC", text)
