@@ -6,6 +6,7 @@ import atexit
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from lemmacheck.checks.outcome import Outcome
 from lemmacheck.checks.runner import decide_link, run_claim
 from lemmacheck.checks.workers import Pool
 from lemmacheck.spec import Statement
-from lemmacheck.symbolic.syntax.fields import Formula, Names, listed, read_claims, read_hints
-from lemmacheck.symbolic.syntax.plain import BadInput
+from lemmacheck.symbolic.kernel.claims import Relation
+from lemmacheck.symbolic.syntax.fields import Formula, Names, Reader, listed, read_claims, read_hints
+from lemmacheck.symbolic.syntax.plain import BadInput, read_relations
 
 _idle: dict[int, list[Pool]] = {}  # by process, because a forked child must not use its parent's workers
 
@@ -88,20 +90,22 @@ def prove(
     if not timeout > 0:
         raise BadInput(f"the timeout must be a positive number of seconds, not {timeout}")
     claim, given, integers = listed(claim), listed(given), listed(integers) + listed(integer)
-    statement = Statement("claim", "claim", hints=read_hints(lemmas, substitutions, splits))
+    statement = Statement("claim", "claim")
+    read: Reader = read_relations
     if latex or preamble:
         from lemmacheck.symbolic.syntax.latex import read_latex
 
         if len(claim) != 1 or not isinstance(claim[0], str):
             raise BadInput("a LaTeX claim is one string")
-        reading = read_latex(
-            claim[0], given, integers, random, minimize, maximize, Path(preamble) if preamble else None
-        )
+        macros = Path(preamble) if preamble else None
+        reading = read_latex(claim[0], given, integers, random, minimize, maximize, macros)
+        read = partial(_latex_hint, macros)
         statement.claims, statement.fragments = tuple(reading.claims), reading.fragments
         statement.doubts = tuple(map(reading.doubts, reading.claims))
     else:
         signs, whole = declared_by([*claim, *given])
         statement.claims = tuple(read_claims(claim, given + signs, integers + whole, random, minimize, maximize))
+    statement.hints = read_hints(lemmas, substitutions, splits, read)
     if certificate:
         from .files import check_certificate_path, write_certificate
 
@@ -110,6 +114,14 @@ def prove(
     if certificate and (text := answer.certificate):
         write_certificate(Path(certificate), text)
     return answer
+
+
+def _latex_hint(preamble: Path | None, text: str) -> list[Relation]:
+    from lemmacheck.symbolic.syntax.latex import read_latex
+
+    if "\\" not in text and "{" not in text:
+        return read_relations(text)
+    return [claim.goal for claim in read_latex(text, preamble=preamble).claims]
 
 
 def declared_by(formulas: Iterable[Any]) -> tuple[list[Any], list[str]]:

@@ -52,7 +52,7 @@ def as_relations(formulas: Formula, read: Reader = read_relations) -> list[Relat
         if isinstance(formula, Relation):
             relations.append(formula)
         elif isinstance(formula, str):
-            relations += read(formula)
+            relations += read(formula) if formula.strip() else []
         elif _is_sympy(formula):
             from .sympy_bridge import relations_from_sympy
 
@@ -117,14 +117,16 @@ def read_row(row: Mapping[str, Any]) -> list[Claim]:
     return read_claims(*map(row.get, ("claim", "given", "integers", "random", "minimize", "maximize")))
 
 
-def read_hints(lemmas: Formula = (), substitutions: Any = (), splits: Formula = ()) -> Hints:
+def read_hints(
+    lemmas: Formula = (), substitutions: Any = (), splits: Formula = (), read: Reader = read_relations
+) -> Hints:
     """Substitutions are a mapping such as `{"u": "exp(x)"}`, or equations such as `"u = exp(x)"`."""
     if isinstance(substitutions, Mapping):
         pairs = [(read_name(str(name)), as_term(value)) for name, value in substitutions.items()]
     else:
         pairs = []
-        for equation in as_relations(substitutions):
+        for equation in as_relations(substitutions, read):
             if equation.op != "==" or equation.left.op != "var":
                 raise BadInput(f"a substitution has the form 'u = exp(x)', not {show(equation)!r:.60}")
             pairs.append((equation.left.name, equation.right))
-    return Hints(tuple(as_relations(lemmas)), tuple(pairs), tuple(as_relations(splits)))
+    return Hints(tuple(as_relations(lemmas, read)), tuple(pairs), tuple(as_relations(splits, read)))

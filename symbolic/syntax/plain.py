@@ -33,6 +33,7 @@ ADVICE = {
     "!": "write factorial(n)",
     "√": "write sqrt(x)",
     "\\": "this is plain syntax; to read LaTeX, pass --latex",
+    **dict.fromkeys(("in", "∈"), "write an interval as bounds, as in 0 <= x <= 1"),
     "=<": "write <=",
     "=>": "write >=, or state a hypothesis with given",
     **dict.fromkeys("[]{}", "group with ( and )"),

@@ -46,6 +46,8 @@ def lemmacheck(*arguments):
         (["x/x == 1"], "undefined", 1),
         (["x <= 0", "--given", "x > 1", "--given=x < 0"], "vacuous", 1),
         (["sin(10^10^10^10) <= 0", "--timeout", "0.5"], "unknown", 3),
+        (["0 <= x^2", "--given", ""], "proved", 0),
+        ([r"\eta^2 \le 2", "--latex", "--given", r"0 < \eta < 1", "--lemma", r"\eta^2 \le \eta"], "proved", 0),
         ([r"-\frac{x^2}{2} \le 0", "--latex"], "proved", 0),
     ],
 )
@@ -59,6 +61,7 @@ def test_prove(arguments, verdict, status):
     ("arguments", "message"),
     [
         (["prove", "2x < 1"], "column 2"),
+        (["prove", "x < 1", "--given", "x in [0, 1]"], "as bounds"),
         (["prove", "x < 1", "--timeout", "-1"], "positive"),
         (["prove", "x < 1", "--gvien", "x < 0"], "--gvien"),
         (["check", "missing.jsonl"], "no such file"),

@@ -67,7 +67,8 @@ class Scope:
         needed = len(summands(bracket.inside)) > 1 or bracket.sup
         power = source(list(name.power))
         powered = _FRACTIONAL.search(power) or needed and power.isdigit()
-        if bracket.spaced and needed or not lone and (bracket.spaced or bracket.opens(r"\{") or powered):
+        spaced = bracket.spaced and (needed or not lone or bracket.inside[0].sup)
+        if spaced or not lone and (bracket.opens(r"\{") or powered):
             self.scalars.add(identifier)
             return False
         declared = excerpt([replace(unpowered(node), sub=[])])
