@@ -21,7 +21,7 @@ Learner = Callable[..., jk.Policy]
 LABELS = {"H": "horizon H", "n": "sample size n"}
 FIXED: Values = {"H": 16, "n": 8, "N": 2, "m": 1, "G": 1, "K": 1, "mu_star": 0, "delta": 1 / 4, "eps": 1, "logs": 1}
 RUNS = 200
-SAMPLED_RUNS, SAMPLED_SEQUENCES = 100, 300  # for the mixture over paths, whose KL has no recursion
+SAMPLED_RUNS, SAMPLED_SEQUENCES = 48, 300  # for the mixture over paths, whose KL has no recursion
 
 
 def with_one_switch(learner: Learner, horizon: int) -> Learner:
