@@ -328,8 +328,8 @@ class _Product:
             raise self.scope.factors[term.name]
         if node.text == head.text and node.among(FUNCTIONS) and not self.open_ended:
             return term, []  # `\log\log(n)` ends with its bracket
-        after = at(self.nodes, self.position + 1)
-        alike = self.next.among(FUNCTIONS) if head.among(FUNCTIONS) else fragments.average(self.next, after)
+        second = at(self.nodes, self.position + 1)
+        alike = self.next.among(FUNCTIONS) if head.among(FUNCTIONS) else fragments.average(self.next, second)
         if not (self.done or self.next.among(TIMES) or alike):
             inside, rest = excerpt(self.nodes[start : self.position]), excerpt(self.rest())
             raise ambiguous([head, *self.nodes[start:]], f"{name}({inside} {rest})", f"{name}({inside}) {rest}")
