@@ -126,7 +126,7 @@ class Evidence:
             except (Unsure, Undefined):
                 return False
             left, right = sides[-1]
-            if left >= 0 >= right and left != right:
+            if left >= 0 >= right and left != right or left > 1e60 * abs(right):  # the latter, where a side oscillates
                 return True
             if all(a * left > 0 and b * left > 0 for a, b in sides):
                 first, second, third = (a / b if left > 0 else b / a for a, b in sides)

@@ -102,6 +102,10 @@ def test_the_oracle_is_not_misled_by_rounding(claim):
     assert judge({"claim": claim, "given": ["x > 0"]}, Verdict("proved")) == AGREED
 
 
+def test_the_oracle_accepts_a_ratio_that_oscillates_as_it_grows():
+    assert judge({"claim": "x <~ sin(x)"}, Verdict("refuted", at(x="sqrt(t)"))) == AGREED
+
+
 def test_the_oracle_follows_a_slow_path_far_enough():
     assert judge({"claim": "x < 10^9"}, Verdict("refuted", at(x="log(t)"))) == AGREED
     with pytest.raises(Wrong):
