@@ -63,12 +63,21 @@ def contest(claim: Claim, refuter: Refuter, prover: Prover, deadline: float, hin
     if searches and hints != NO_HINTS:
         searches.insert(0, search_for(claim, Prover(hints=hints), hints))
     turn, halfway = FIRST_TURN, (monotonic() + deadline) / 2
+    last_resort = claim.kind == "scalar"
     while not judgement and monotonic() < deadline and (searches or not refuter.exhausted):
         for search in searches[: 1 if monotonic() < halfway else None]:  # the hints have the first half to themselves
             if proof := search.prove(min(deadline, monotonic() + turn)):
                 return proof
         searches = [search for search in searches if not search.exhausted]
         judgement = refuter.search(min(deadline, monotonic() + turn * REFUTING_SHARE))
+        if (
+            not (judgement or searches)
+            and (refuter.exhausted or monotonic() > halfway)
+            and last_resort
+            and prover.looks_false(claim)
+        ):
+            # No witness bears the samples out, so rounding may have misled them.
+            searches, last_resort = [search_for(claim, Prover(stubborn=True))], False
         turn *= GROWTH
     if judgement:
         return against(judgement)

@@ -18,7 +18,7 @@ from ..kernel.sequents import Sequent
 from ..kernel.terms import Rejected
 from ..result import NO_HINTS, Hints
 from .plans import Plan, Plans, View
-from .tactics import boxes, cuts, integers, linear, simplify, slopes, splits, transforms
+from .tactics import boxes, contacts, cuts, integers, linear, simplify, slopes, splits, squares, transforms
 
 Tactic = Callable[[View], Plans]
 MOST_DEPTH, MOST_ALLOWANCE = 70, 20
@@ -43,6 +43,9 @@ SURE: list[Tactic] = [
 ]
 # Each of these comes with the allowance that it takes.
 CHOICES: list[tuple[int, Tactic]] = [
+    (1, linear.monomial_multiples),  # these two finish a goal or fail at once, so they lead the second choices
+    (1, squares.by_squares),
+    (0, splits.by_components),
     (0, linear.bookkeeping),
     (0, linear.cancel_variables),
     (0, integers.round_goal),
@@ -58,16 +61,18 @@ CHOICES: list[tuple[int, Tactic]] = [
     (0, cuts.by_means),
     (0, cuts.by_amplitude),
     (0, cuts.on_circle),
+    (0, splits.by_degrees),
+    (0, contacts.between_contacts),
     (0, slopes.by_coefficients),
     (0, slopes.by_slope),
     (0, transforms.name_root),
     (0, transforms.wall_from_fact),
     (0, boxes.by_bisection),
+    (0, contacts.by_order_of_contact),
     (0, boxes.cut_off_end),
     (0, integers.enumerate_range),
     (0, splits.either_side),
     (0, splits.contrapose),
-    (1, linear.monomial_multiples),
     (1, cuts.by_bound),
     (1, linear.subtract_fact),
     (1, transforms.change_variable),
@@ -134,10 +139,11 @@ class Prover:
     """Remembers every goal that it has met, so that later calls go on where earlier ones stopped.
 
     With `trusting`, goals that samples show to be false are searched all the same, which tests the kernel.
+    With `stubborn`, that is so only from the claim down to the first goals that look true.
     """
 
-    def __init__(self, trusting: bool = False, hints: Hints = NO_HINTS) -> None:
-        self.trusting, self.deadline = trusting, 0.0
+    def __init__(self, trusting: bool = False, hints: Hints = NO_HINTS, stubborn: bool = False) -> None:
+        self.trusting, self.stubborn, self.deadline = trusting, stubborn, 0.0
         self.sure: list[Tactic] = [
             partial(transforms.hinted_change, hints.substitutions),
             partial(linear.hinted_sum, hints.lemmas),
@@ -254,12 +260,12 @@ class Prover:
             raise Pause
 
     def viable(self, node: Node, plans: Plans) -> Iterator[Move]:
-        seen = set()
+        seen, believed = set(), self.stubborn and (not node.view or self.doubts(node))
         for plan in (choice for first in plans for choice in (first, first.otherwise) if choice):
             with suppress(Rejected):
                 move = self.work_out(node.goal, plan)
                 goals = tuple(move.open_goals())
-                if node not in goals and goals not in seen and not any(map(self.doubts, goals)):
+                if node not in goals and goals not in seen and (believed or not any(map(self.doubts, goals))):
                     seen.add(goals)
                     yield move
 

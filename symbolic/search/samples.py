@@ -85,8 +85,9 @@ class Samples:
                 value = np.array([gamma(n + 1) if 0 <= n < 170 else np.nan for n in x])
                 error = value * 1e-11
             case "pow":
-                value = x ** self.estimate(atom.args[1])[0]
-                error = np.where(np.abs(x) > 1e6 * error, np.abs(value) * 1e-5, np.inf)
+                y, y_error = self.estimate(atom.args[1])
+                value, drift = x**y, np.abs(y * error / x) + np.abs(np.log(np.abs(x)) * y_error)
+                error = np.where(drift < 1e-6, np.abs(value) * 1e-5 + TINY, np.inf)
             case _:
                 value = getattr(np, "arctan" if atom.kind == "atan" else atom.kind)(x)
         return value, error + np.abs(value) * ROUNDING

@@ -86,7 +86,7 @@ def inverted(context: Context, monomial: Monomial, value: Expr, x: str, depth: i
     def then(equation: Expr, *positive: Expr) -> list[Root]:
         return [Root(root.value, (*positive, *root.positive)) for root in roots(context, equation, x, depth - 1)]
 
-    if all(atom.kind == "exp" for atom, _ in monomial.powers):
+    if any(atom.kind == "exp" for atom, _ in monomial.powers):
         return then(log(lift(monomial)) - log(value), value) if value.terms else []
     if len(monomial.powers) != 1:
         return []

@@ -33,6 +33,10 @@ def checked_proof(claim):
     return proof
 
 
+def test_hypotheses_that_evidently_clash_are_found_out():
+    assert decide(claim_of("E[X]*E[1/X] <= b/a", "0 < a < b, a <= X <= b, X == -10"), PATIENCE).verdict == "vacuous"
+
+
 TRUE = {
     "tangent at the mean": ("E[log(X)] <= log(E[X])", "X > 0"),
     "tangent plane": ("log(exp(E[X]) + exp(E[Y])) <= E[log(exp(X) + exp(Y))]", ""),

@@ -43,13 +43,21 @@ def rules(step):
         ("induction", "factorial(n) > 2^n", "n >= 4", ["n"]),
         ("listed", "factorial(n) >= sqrt(2*pi*n)*(n/e)^n", "n >= 1", ["n"]),
         ("induction", "log(binomial(n, k)) <= k*log(e*n/k)", "1 <= k <= n", ["n", "k"]),
-        ("instance", "sin(x)/x >= (pi^2 - x^2)/(pi^2 + x^2)", "x > 0", []),
+        ("cases", "sin(x)/x >= (pi^2 - x^2)/(pi^2 + x^2)", "x > 0", []),
         ("cases", "sin(x) < x", "x > 0", []),
         ("listed", "ceil(x) <= 2*x", "x >= 1/2", []),
         ("cases", "sqrt(a*b) <= (a - b)/(log(a) - log(b))", "a > 0, b > 0, a != b", []),
         ("cases", "(1 + x)^n >= 1 + n*x", "x >= -2, n >= 0", ["n"]),
         ("weaken", "x >= 7*y", "0 <= y <= 1, log(x) >= 2", []),
         ("have", "abs(max(0, 1 - y*a) - max(0, 1 - y*b)) <= abs(a - b)", "abs(y) <= 1", []),
+        ("bisect", "sin(x)*sinh(x) <= x^2", "0 <= x <= pi/2", []),
+        ("bisect", "exp(-x)*sin(x) <= exp(-pi/4)/sqrt(2)", "x >= 0", []),
+        ("concave", "p*exp(t*(1 - p)) + (1 - p)*exp(-t*p) <= exp((1 - 2*p)*t^2/(4*log((1 - p)/p)))", "0 < p < 1/2", []),
+        ("sum", "3*(a^3*b + b^3*c + c^3*a) <= (a^2 + b^2 + c^2)^2", "", []),
+        ("sum", "x*y*z <= 1", "x^2 + y^2 + z^2 <= 3", []),
+        ("sum", "cos(x) + cos(y) - cos(x + y) <= 3/2", "", []),
+        ("listed", "binomial(n, k) <= 2^n", "0 <= k <= n", ["n", "k"]),
+        ("monotone", "(a + b + c)^p <= 3^(p - 1)*(a^p + b^p + c^p)", "a > 0, b > 0, c > 0, p >= 1", []),
         ("weaken", "(e*m/d)^d <= (e*m/D)^D", "0 < d <= D, D <= m", []),
     ],
 )
@@ -57,6 +65,27 @@ def test_each_method(rule, text, given, integers):
     result = decide(claim(text, given, integers=integers), 30)
     assert result.verdict == "proved"
     assert rule in rules(result.judgement.certificate.proof)
+
+
+@pytest.mark.parametrize(
+    ("text", "given"), [("(1 - x)^(1/x) <= 1/e", "0 < x <= 1"), ("w >= 0.6321*log(1 + x)", "x >= 0, w*exp(w) == x")]
+)
+def test_rounding_in_the_samples_does_not_end_the_search(text, given):
+    assert decide(claim(text, given), 10).verdict == "proved"
+
+
+def test_the_variable_with_the_fewest_walls_moves_first():
+    names = [f"x{i}" for i in range(8)]
+    softmax = claim(
+        f"log({' + '.join(f'exp({x})' for x in names)}) <= m + log(8)", ", ".join(f"{x} <= m" for x in names)
+    )
+    (first,) = filter(None, decide(softmax, 30).judgement.certificate.proof.premises)
+    assert (first.rule, first.arguments[0]) == ("monotone", "x0")
+
+
+def test_a_long_sum_falls_into_its_parts():
+    products, squares = (" + ".join(map(term.format, range(50))) for term in ("2*a{0}*b{0}", "a{0}^2 + b{0}^2"))
+    assert rules(decide(claim(f"{products} <= {squares}"), 30).judgement.certificate.proof) <= {"unfold", "have", "sum"}
 
 
 def test_linear_bookkeeping_takes_one_step():

@@ -187,7 +187,7 @@ class Setting:
         pointwise += [self.integrand(moment) for moment in (*self.moments, *self.pinned)]
         pointwise += self.written
         signed = (Fact(e, self.given.sign(e)) for e in dict.fromkeys(pointwise))
-        found = [self.averaged(fact) for fact in signed if fact.signs & NONZERO != NONZERO]
+        found = [self.averaged(fact) for fact in signed if fact.signs and fact.signs & NONZERO != NONZERO]
         found = [known for known in found if not self.given.shows(known.fact)]
         context = self.given.assuming(*(known.fact for known in found))
         for need in self.needs:

@@ -6,7 +6,7 @@ from ...kernel.algebra import Atom, Expr, expand, factor, variable
 from ...kernel.functions import factorial, is_integer, listed_facts, log
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within
 from ..plans import Plan, Plans, View, atoms, cases, have
-from .simplify import linear_in
+from .simplify import at, linear_in
 
 
 def everywhere(view: View, kind: str) -> list[Atom]:
@@ -60,7 +60,19 @@ def by_induction(view: View) -> Plans:
         for n in sorted(view.context.integers & view.expr.variables):
             for start in lower_ends(view, n):
                 # No induction step can account for the pi in Stirling's formula.
-                yield Plan("induction", (n, start)).costing(2 * any(atom.kind == "pi" for atom, _ in view.expr.powers))
+                hopeless = any(atom.kind == "pi" for atom, _ in view.expr.powers) or margin_shrinks(view, n, start)
+                yield Plan("induction", (n, start)).costing(2 * hopeless)
+
+
+def margin_shrinks(view: View, n: str, start: Expr) -> bool:
+    """Whether the ratio of the two sides falls somewhere as n grows, so that the hypothesis cannot carry the step."""
+    terms = [Expr({monomial: c}) for monomial, c in sorted(view.expr.ordered, key=lambda term: -term[1])]
+    logged = any(atoms(atom.args[0], "factorial") for atom in atoms(view.expr, "log"))
+    if not logged and len(terms) != 2:
+        return False
+    margin = view.expr if logged else log(terms[0]) - log(terms[1])
+    later = view.samples.select(view.samples.signs(variable(n) - start) > 0)
+    return bool(later.seen(margin - at(view, margin, n, variable(n) - 1)) & NEG)
 
 
 def by_stirling(view: View) -> Plans:

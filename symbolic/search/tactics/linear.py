@@ -162,7 +162,7 @@ def hinted_sum(lemmas: Sequence[Relation], view: View) -> Plans:
     read = [Sequent(view.context, Reader(view.context).fact(lemma)) for lemma in usable]
     if hinted := [lemma.goal for lemma in read if lemma.evident]:
         facts = hinted + oriented(view)
-        yield from combination(view, facts + multiples(view, facts, monomials(expand(view.expr), [])))
+        yield from combination(view, facts + multiples(view, facts, monomials(expand(view.expr), hinted)))
 
 
 def bookkeeping(view: View) -> Plans:

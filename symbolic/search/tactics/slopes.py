@@ -83,13 +83,15 @@ def options(view: View) -> list[Option]:
         return []
     for x in sorted(view.expr.variables - rough):
         curved = sum(x in e.variables and not affine_parts(e, x) for e, _ in view.context.facts)
+        # Each further wall doubles the cases on the way to an end.
+        crowded = max(0, sum(x in e.variables for e, _ in view.context.facts) - 3)
         for divisor, quotient, slope in quotients(view.expr, x):
             if spread(slope) > MOST_SPREAD:
                 continue
             with suppress(Rejected):
                 doubtful = [a.value for a, k in factors(slope) if view.context.sign(a**k) & NONZERO == NONZERO]
                 unsafe = sum(view.context.sign(a**k) not in (POS, NEG) for a, k in factors(divisor))
-                score = sum(map(size, doubtful)) + 3 * unsafe + size(divisor) / 20 + 2 * curved
+                score = sum(map(size, doubtful)) + 3 * unsafe + size(divisor) / 20 + 2 * curved + crowded
                 found.append(Option(score, x, divisor, quotient, slope, doubtful))
     return sorted(found, key=lambda option: option.score)
 

@@ -1,13 +1,13 @@
-"""Last resorts: forgetting facts, contraposition, and splitting the domain."""
+"""Last resorts: forgetting facts, contraposition, and splitting the domain or the goal."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from itertools import combinations
 
-from ...kernel.algebra import Expr, is_zero, variable
+from ...kernel.algebra import Expr, Monomial, Rational, add, is_zero, variable
 from ...kernel.context import FALSE
-from ...kernel.signs import ANY, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
+from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
 from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have, size
 from ..samples import affine_parts
@@ -78,3 +78,32 @@ def split_domain(view: View) -> Plans:
     for e, signs in view.context.facts:
         if signs in (NONNEG, NONPOS) and e.variables & view.expr.variables:
             yield cases(e, NIL, NONZERO).costing(1)
+
+
+def by_components(view: View) -> Plans:
+    """Parts of a long sum that share no variable are proved one by one."""
+    if view.signs not in (POS, NONNEG) or len(view.expr.variables) < 4:
+        return
+    parts: list[Expr] = []
+    for term in (Expr({monomial: c}) for monomial, c in view.expr.ordered if monomial.variables):
+        linked = [part for part in parts if part.variables & term.variables]
+        parts = [*(part for part in parts if part not in linked), add([term, *linked])]
+    if len(parts) > 1 and view.context.shows(Fact(view.expr - add(parts), view.signs)):
+        yield Plan("sum", tuple(Fact(part, NONNEG) for part in parts))
+
+
+def degree(monomial: Monomial) -> Rational:
+    """How fast a term grows when all variables grow together, logarithms aside."""
+    inner = (k * max(map(degree, atom.value.terms)) for atom, k in monomial.powers if atom.kind == "base")
+    return sum(k for atom, k in monomial.powers if atom.kind == "var") + sum(inner)
+
+
+def by_degrees(view: View) -> Plans:
+    """Stirling's bounds leave an entropy and smaller terms. Each may have the right sign by itself."""
+    integers = view.context.integers & view.expr.variables
+    if view.signs not in (POS, NONNEG) or len(integers) < 2 or atoms(view.expr, "factorial", "exp"):
+        return
+    top = max(map(degree, view.expr.terms))
+    leading = Expr({m: c for m, c in view.expr.terms.items() if degree(m) == top})
+    if all(atoms(part, "log") and not view.guess(part) & NEG for part in (leading, view.expr - leading)):
+        yield Plan("sum", (Fact(leading, NONNEG),))
