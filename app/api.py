@@ -1,7 +1,5 @@
 """`prove`, for Python and Jupyter."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import re
@@ -18,6 +16,11 @@ from lemmacheck.spec import Statement
 from lemmacheck.symbolic.kernel.claims import Relation
 from lemmacheck.symbolic.syntax.fields import Formula, Names, Reader, listed, read_claims, read_hints
 from lemmacheck.symbolic.syntax.plain import BadInput, read_relations
+lazy from lemmacheck.symbolic.kernel.certificates import dumps
+lazy from lemmacheck.symbolic.syntax.latex import read_latex, to_latex
+lazy from lemmacheck.symbolic.syntax.sympy_bridge import declared
+
+lazy from .files import check_certificate_path, write_certificate
 
 _idle: dict[int, list[Pool]] = {}  # by process, because a forked child must not use its parent's workers
 
@@ -40,8 +43,6 @@ class Answer:
     @property
     def certificate(self) -> str | None:
         """The text that `lemmacheck verify` replays."""
-        from lemmacheck.symbolic.kernel.certificates import dumps
-
         certificates = describe.certificates(self.outcome)
         return dumps(certificates) if certificates else None
 
@@ -55,8 +56,6 @@ class Answer:
         return "\n".join(describe.lines(self.outcome, named=False))
 
     def _repr_markdown_(self) -> str:
-        from lemmacheck.symbolic.syntax.latex import to_latex
-
         if self.links:
             return "\n\n".join(link._repr_markdown_() for link in self.links)
         (claim,) = self.outcome.statement.claims
@@ -93,8 +92,6 @@ def prove(
     statement = Statement("claim", "claim")
     read: Reader = read_relations
     if latex or preamble:
-        from lemmacheck.symbolic.syntax.latex import read_latex
-
         if len(claim) != 1 or not isinstance(claim[0], str):
             raise BadInput("a LaTeX claim is one string")
         macros = Path(preamble) if preamble else None
@@ -107,8 +104,6 @@ def prove(
         statement.claims = tuple(read_claims(claim, given + signs, integers + whole, random, minimize, maximize))
     statement.hints = read_hints(lemmas, substitutions, splits, read)
     if certificate:
-        from .files import check_certificate_path, write_certificate
-
         check_certificate_path(Path(certificate))
     answer = Answer(decide_statement(statement, timeout))
     if certificate and (text := answer.certificate):
@@ -117,8 +112,6 @@ def prove(
 
 
 def _latex_hint(preamble: Path | None, text: str) -> list[Relation]:
-    from lemmacheck.symbolic.syntax.latex import read_latex
-
     if "\\" not in text and "{" not in text:
         return read_relations(text)
     return [claim.goal for claim in read_latex(text, preamble=preamble).claims]
@@ -126,8 +119,6 @@ def _latex_hint(preamble: Path | None, text: str) -> list[Relation]:
 
 def declared_by(formulas: Iterable[Any]) -> tuple[list[Any], list[str]]:
     if symbols := {symbol for formula in formulas for symbol in getattr(formula, "free_symbols", ())}:
-        from lemmacheck.symbolic.syntax.sympy_bridge import declared
-
         return declared(symbols)
     return [], []
 

@@ -1,7 +1,5 @@
 """The `check` command."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -20,6 +18,7 @@ from lemmacheck.symbolic.kernel.certificates import dumps
 from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .files import file_name, write_certificate
+lazy from .report import write_report
 
 
 def check(options: Namespace) -> int:
@@ -27,7 +26,7 @@ def check(options: Namespace) -> int:
     chosen = _choose([load(target) for target in dict.fromkeys(options.targets)], options.only)
     for folder in filter(None, (options.certificates, options.report)):
         Path(folder).mkdir(parents=True, exist_ok=True)
-    jobs = options.jobs or min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8)
+    jobs = options.jobs or min(os.process_cpu_count() or 1, 8)
     outcomes: list[Outcome] = []
     with _Printer(chosen, options) as printer:
         for paper, ids in chosen.items():
@@ -35,8 +34,6 @@ def check(options: Namespace) -> int:
     if options.certificates:
         _write_certificates(outcomes, Path(options.certificates))
     if options.report:
-        from .report import write_report
-
         write_report(outcomes, Path(options.report))
     print(_summary(outcomes, time.monotonic() - started), file=sys.stderr if options.json else sys.stdout)
     return exit_status(outcomes)

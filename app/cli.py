@@ -1,6 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, to keep the start quick."""
-
-from __future__ import annotations
+"""The command line. What only some commands need is imported lazily, to keep the start quick."""
 
 import argparse
 import json
@@ -10,8 +8,16 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
+lazy import traceback
+lazy from importlib.metadata import version
 
 from lemmacheck.symbolic.syntax.plain import BadInput
+lazy from lemmacheck.checks.describe import printable, rows
+
+lazy from .api import prove
+lazy from .check import check
+lazy from .tuning import tune
+lazy from .verify import verify
 
 STATUSES = "Exit status: 0 all stands; 1 something is refuted, undefined, vacuous or a gap; 2 bad input; 3 unknown."
 
@@ -33,23 +39,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (BadInput, OSError) as error:
-        from lemmacheck.checks.describe import printable
-
         message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
         print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
         return 2
     except Exception:  # Python's own status for this is 1, which here means "refuted"
-        import traceback
-
         traceback.print_exc()
         return 3
 
 
 def _prove(options: argparse.Namespace) -> int:
-    from lemmacheck.checks.describe import rows
-
-    from .api import prove
-
     answer = prove(**{key: value for key, value in vars(options).items() if key not in ("command", "json", "steps")})
     if options.json:
         print("\n".join(map(json.dumps, rows(answer.outcome))))
@@ -59,22 +57,16 @@ def _prove(options: argparse.Namespace) -> int:
 
 
 def _tune(options: argparse.Namespace) -> int:
-    from .tuning import tune
-
     tuned = tune(**{key: value for key, value in vars(options).items() if key not in ("command", "json", "steps")})
     print(json.dumps(tuned.row) if options.json else tuned.steps() if options.steps else tuned)
     return tuned.status
 
 
 def _check(options: argparse.Namespace) -> int:
-    from .check import check
-
     return check(options)
 
 
 def _verify(options: argparse.Namespace) -> int:
-    from .verify import verify
-
     return verify(options)
 
 
@@ -92,8 +84,6 @@ def _number(kind: type, least: float, wanted: str) -> Callable[[str], Any]:
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *ignored: Any, **more: Any) -> None:
-        from importlib.metadata import version
-
         print("lemmacheck", version("lemmacheck"))
         parser.exit()
 

@@ -1,7 +1,5 @@
 """Writes files atomically, and never over one that lemmacheck did not write."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -66,7 +64,7 @@ def _read_manifest(path: Path) -> dict[str, list[str]]:
         return {}
     try:
         return {name: list(digests) for name, digests in json.loads(path.read_bytes())["written"].items()}
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise _foreign(path) from None
 
 

@@ -1,7 +1,5 @@
 """The `verify` command. It loads the kernel and no search."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import Namespace

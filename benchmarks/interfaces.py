@@ -4,8 +4,6 @@ Every time is that of a fresh process, from its start. The larger input holds th
 under other names, so a growth of 10 is linear. Memory is read from /proc, so it needs Linux.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

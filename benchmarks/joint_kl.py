@@ -1,7 +1,5 @@
 """CPU time and peak memory of the joint-KL learners. Run: python benchmarks/joint_kl.py"""
 
-from __future__ import annotations
-
 import time
 import tracemalloc
 from collections.abc import Callable

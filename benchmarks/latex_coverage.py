@@ -1,7 +1,5 @@
 """What share of a paper's displays the LaTeX reader reads: python benchmarks/latex_coverage.py MAIN.tex..."""
 
-from __future__ import annotations
-
 import argparse
 from collections import Counter
 from pathlib import Path

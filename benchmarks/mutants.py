@@ -6,8 +6,6 @@ Each mutant lives in a forked copy of one pytest session, and meets the tests th
 The stored certificates are left out: they notice any change in the number of goals, whether or not it is sound.
 """
 
-from __future__ import annotations
-
 import argparse
 import ast
 import gc

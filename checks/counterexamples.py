@@ -1,7 +1,5 @@
 """Checks a counterexample: the learner really has the exact values, and they break the statement."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,14 +1,15 @@
 """Outcomes as JSON rows and as lines of text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
+lazy from decimal import ROUND_CEILING, Context, Decimal
 
 from lemmacheck.symbolic.kernel.claims import Certificate, Claim, Witness
 from lemmacheck.symbolic.kernel.terms import Term
 from lemmacheck.symbolic.result import Result
 from lemmacheck.symbolic.syntax.printing import show
+lazy from lemmacheck.symbolic.explain import explain
+lazy from lemmacheck.symbolic.numeric import precise
 
 from .outcome import Link, Outcome, Trial
 
@@ -89,14 +90,10 @@ def result_fields(result: Result, verdict: str) -> Row:
 
 def _decimal(constant: Term) -> str:
     """A rate's constant, rounded up so that the bound still holds with it."""
-    from decimal import ROUND_CEILING, Context, Decimal
-
     parts = constant.args if constant.op == "div" else (constant,)
     if all(part.op == "num" for part in parts):
         value = parts[0].value / (parts[1].value if parts[1:] else 1)
         return f"{Context(20, ROUND_CEILING).divide(value.numerator, value.denominator):f}"
-    from lemmacheck.symbolic.numeric import precise
-
     return f"{Context(20, ROUND_CEILING).plus(Decimal(str(precise(constant)))).next_plus(Context(15)):f}"
 
 
@@ -204,8 +201,6 @@ def _link_lines(link: Link, doubted: bool, steps: bool) -> Iterator[str]:
     yield from (f"this is proved instead: {show(mend.claim)}" for mend in result.mends)
     yield from (f"warning: {warning}" for warning in result.warnings)
     if steps and certificate:
-        from lemmacheck.symbolic.explain import explain
-
         for depth, parts in explain(certificate):
             yield "  " * depth + "".join(part if isinstance(part, str) else show(part) for part in parts)
 

@@ -1,7 +1,5 @@
 """Compares a statement with the values that were measured on one instance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -119,9 +117,9 @@ def _misses(claims: Sequence[Claim], table: _Table, tolerance: float) -> Any:
 
 
 def _require_sure(claims: Sequence[Claim], table: _Table, tolerance: float) -> None:
-    for link, row in np.argwhere(_misses(claims, table, tolerance)):
-        if refutation := _confirm(claims[link], table.rows(row), int(link)):
-            raise Broken("the bound fails", int(link), refutation)
+    for link, row in np.argwhere(_misses(claims, table, tolerance)).tolist():
+        if refutation := _confirm(claims[link], table.rows(row), link):
+            raise Broken("the bound fails", link, refutation)
 
 
 def _require_exact(claims: Sequence[Claim], table: _Table, allowed: float, tolerance: float) -> None:

@@ -1,7 +1,5 @@
 """What a run finds out about each statement."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING

@@ -1,6 +1,7 @@
-"""The pytest plugin: each statement of a paper is a test. Nothing more is loaded until it meets a paper."""
+"""The pytest plugin: each statement of a paper is a test. Nothing more is loaded until it meets a paper.
 
-from __future__ import annotations
+The imports stay inside functions, because pytest reads every name of a plugin, and that would load a `lazy` one.
+"""
 
 import shlex
 import sys

@@ -1,7 +1,5 @@
 """Runs a property against a statement, with Hypothesis."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

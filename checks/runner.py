@@ -1,7 +1,5 @@
 """Checks a paper: hands its claims and evidence to workers, each statement after the steps that it needs."""
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -19,6 +17,8 @@ from lemmacheck.symbolic.result import Hints
 from .outcome import Outcome
 from .status import Findings, conclude, premises, speaks_for_itself
 from .workers import Pool
+lazy from .counterexamples import run_counterexample
+lazy from .properties import run_property
 
 EVIDENCE_TIMEOUTS = 10  # a property, a counterexample or an exhibit may take as long as this many claims
 
@@ -140,12 +140,8 @@ def closure(paper: Paper, ids: Iterable[str]) -> dict[str, list[str]]:
 def _work(paper: Paper, timeout: float, seed: int, task: Task, used: Sequence[Premise]) -> Any:
     statement = paper[task.id]
     if task.kind == "property":
-        from .properties import run_property
-
         return run_property(statement, statement.properties[task.number], seed << 32 | zlib.crc32(ascii(task).encode()))
     if task.kind == "counterexample":
-        from .counterexamples import run_counterexample
-
         return run_counterexample(statement, statement.counterexamples[task.number])
     if task.kind == "plot":
         return statement.plots[task.number]()

@@ -1,9 +1,8 @@
 """Confidence bounds that almost never raise a false alarm."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.special import betainccinv, betaincinv
 
 # The chance that one bound is wrong. A run would need a million of them to reach a false-alarm rate of 1e-6.
 ALPHA = 1e-12
@@ -11,8 +10,6 @@ ALPHA = 1e-12
 
 def clopper_pearson(events: int, runs: int, alpha: float = ALPHA) -> tuple[float, float]:
     """Bounds on an event's probability. Each is wrong with probability at most alpha."""
-    from scipy.special import betainccinv, betaincinv
-
     low = betaincinv(events, runs - events + 1, alpha) if events > 0 else 0.0
     high = betainccinv(events + 1, runs - events, alpha) if events < runs else 1.0
     return float(low), float(high)

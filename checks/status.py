@@ -1,7 +1,5 @@
 """Computes a statement's verdict from the kernel's answers, its evidence and the verdicts of its steps."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 

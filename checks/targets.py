@@ -1,7 +1,5 @@
 """Loads what there is to check: a bundled paper, or a user's .py, .tex or .jsonl file."""
 
-from __future__ import annotations
-
 import importlib
 import importlib.util
 import json
@@ -13,6 +11,7 @@ from pathlib import Path
 from lemmacheck.spec import Paper, Statement
 from lemmacheck.symbolic.syntax.fields import read_row
 from lemmacheck.symbolic.syntax.plain import BadInput
+lazy from lemmacheck.spec.document import read_document
 
 BUNDLED = {"joint-kl": "lemmacheck.checks.joint_kl", "e2d": "lemmacheck.checks.e2d"}
 MAX_BYTES = 20_000_000
@@ -47,8 +46,6 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def _read_document(path: Path) -> Paper:
-    from lemmacheck.spec.document import read_document
-
     return read_document(path)
 
 

@@ -1,13 +1,13 @@
 """Forked workers that can be killed, so that caps on time and memory hold even inside a library call."""
 
-from __future__ import annotations
-
 import gc
 import os
 import resource
 import signal
 import sys
+import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -15,10 +15,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
+lazy import traceback
 
 MEMORY = 2 << 30  # bytes that a worker may add to what it starts with
 RECURSION = 20_000  # enough to pickle and to walk a formula of 200 levels
 LONGEST = 10**6  # seconds; system timers overflow not far above
+_FORKING = threading.Lock()  # the filters of warnings are shared by all threads
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class Pool:
     def _receive(self, pipe: Connection) -> Any:
         try:
             answer = pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             code = self._stop(pipe)
             if code == -signal.SIGALRM:
                 return Failed("out of time")
@@ -110,7 +112,9 @@ class Pool:
         ours, theirs = Pipe()
         sys.stdout.flush()
         sys.stderr.flush()
-        pid = os.fork()
+        # Python warns that a fork beside other threads may deadlock. Here that is one more hang, and the caps end it.
+        with _FORKING, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pid = os.fork()
         if pid == 0:
             for pipe in (ours, *self.pids):
                 pipe.close()
@@ -137,10 +141,7 @@ class Pool:
             sys.stdout = sys.stderr
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             _cap_memory(self.memory)
-            gc.freeze()
-            gc.set_threshold(
-                20_000, 10, 10
-            )  # the search makes many small objects, and by default loses a fifth to this
+            gc.set_threshold(20_000)  # the search makes many small objects, and collecting them often slows it
             while True:
                 arguments, seconds = pipe.recv()
                 signal.alarm(int(seconds) + 2)  # ends a worker whose parent was killed
@@ -157,8 +158,6 @@ class Pool:
 
 def describe_error(error: BaseException) -> str:
     """The exception and the line that raised it."""
-    import traceback
-
     frames = traceback.extract_tb(error.__traceback__)[-1:]
     return f"{type(error).__name__}: {error!s:.300}" + "".join(f" ({Path(f.filename).name}:{f.lineno})" for f in frames)
 

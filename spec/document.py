@@ -1,7 +1,5 @@
 """Reads a .tex file as a paper, whose statements are the formulas that `% lemmacheck:` comments mark."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

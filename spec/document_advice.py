@@ -1,7 +1,5 @@
 """For a paper with no directives: which displays could be checked, and the comment that each needs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from textwrap import shorten
 from typing import NamedTuple

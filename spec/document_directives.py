@@ -1,7 +1,5 @@
 """The `% lemmacheck:` comments of a paper."""
 
-from __future__ import annotations
-
 import re
 from difflib import get_close_matches
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Finds the formulas, directives and headings of a paper."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Hypotheses and declarations that hold from their directive to the end of its section."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field

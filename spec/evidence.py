@@ -1,7 +1,5 @@
 """Evidence from running code: properties that test a statement, and instances that break it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

@@ -1,16 +1,18 @@
 """What a report shows beside a statement."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+lazy import mpmath
+lazy import sympy
+
 from lemmacheck.symbolic.kernel.claims import Relation
 from lemmacheck.symbolic.kernel.terms import Term
 from lemmacheck.symbolic.syntax.fields import Value, as_relations, as_term
 from lemmacheck.symbolic.syntax.plain import BadInput
+lazy from lemmacheck.symbolic.numeric import precise
 
 DIGITS = 50
 
@@ -45,10 +47,6 @@ class Derivation:
     def value(self) -> str | None:
         if self.constant is None or not self.constant.variables <= self.at.keys():
             return None
-        import mpmath
-
-        from lemmacheck.symbolic.numeric import precise
-
         return mpmath.nstr(precise(self.constant, self.at, digits=3 * DIGITS), DIGITS, strip_zeros=False)
 
 
@@ -63,8 +61,6 @@ def _formula(formula: Any) -> Term | Relation | Display | None:
     except BadInput:
         if isinstance(formula, str):
             raise
-        import sympy
-
         return Display(sympy.latex(formula), str(formula))
 
 

@@ -1,10 +1,9 @@
 """A paper: a list of statements, and the evidence that is attached to them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
+lazy from difflib import get_close_matches
 
 from lemmacheck.symbolic.kernel.claims import Claim
 from lemmacheck.symbolic.kernel.terms import Term
@@ -25,7 +24,6 @@ from .evidence import Counterexample, Property
 from .exhibits import Derivation
 from .statement import Section, Statement, Use
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 ERRATA = ("refuted", "gap", "undefined", "vacuous")
 
 
@@ -64,8 +62,6 @@ class Paper:
 
     def __getitem__(self, id: str) -> Statement:
         if id not in self.statements:
-            from difflib import get_close_matches
-
             advice = "".join(f"; did you mean {near!r}?" for near in get_close_matches(id, self.statements, n=1))
             raise BadInput(f"{self.name} has no statement {id!r}{advice}")
         return self.statements[id]
@@ -105,7 +101,7 @@ class Paper:
         self.statements[statement.id] = statement
         return statement
 
-    def property(
+    def property[Function: Callable[..., Any]](
         self, *ids: str, instances: Any, examples: int = 100, pinned: Iterable[Any] = (), tolerance: float = 1e-9
     ) -> Callable[[Function], Function]:
         """Test statements on the values that the decorated function measures on each generated instance."""
@@ -121,7 +117,7 @@ class Paper:
 
         return attach
 
-    def counterexample(
+    def counterexample[Function: Callable[..., Any]](
         self, id: str, *, instance: str, exact: Mapping[str, Value], at: Iterable[Any] = (), via: str | None = None
     ) -> Callable[[Function], Function]:
         """Refute a statement at `exact` values, which the decorated function measures by running the learner."""
@@ -135,7 +131,7 @@ class Paper:
 
         return attach
 
-    def plot(self, id: str) -> Callable[[Function], Function]:
+    def plot[Function: Callable[..., Any]](self, id: str) -> Callable[[Function], Function]:
         """Show the Plot that the decorated function returns. It is called only for a report."""
 
         def attach(draw: Function) -> Function:

@@ -1,7 +1,5 @@
 """Simulations that give the same runs on any number of workers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial

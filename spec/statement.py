@@ -1,7 +1,5 @@
 """One statement of a paper, as it was written down. Its verdict is computed elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 

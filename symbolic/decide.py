@@ -1,13 +1,11 @@
 """Deciding a claim: the searches for a proof and for a witness take turns until the kernel accepts one."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from time import monotonic
 
 from .kernel.claims import ABSURD, Certificate, Claim, Step
 from .kernel.sequents import Sequent
-from .kernel.terms import Rejected, Term
+from .kernel.terms import Rejected
 from .kernel.verdicts import Judgement, check
 from .result import NO_HINTS, Hints, Result
 from .search.proofs import Search, search_for
@@ -15,6 +13,8 @@ from .search.prover import Prover
 from .search.terms import to_relation
 from .search.witness.refuter import Refuter, sides
 from .syntax.printing import show
+lazy from .derive.constants import best_constant
+lazy from .search.mend import mends
 
 FIRST_TURN, GROWTH, REFUTING_SHARE = 0.06, 1.6, 0.25
 MENDING_SHARE, MOST_MENDING = 0.05, 1.0
@@ -29,8 +29,6 @@ def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS, mend: boo
     mending = min(MOST_MENDING, timeout * MENDING_SHARE) if mend else 0
     try:
         if claim.constant:
-            from .derive.constants import best_constant
-
             result = best_constant(claim, started + timeout, hints)
         else:
             result = settle(claim, started + timeout - mending, hints)
@@ -42,8 +40,6 @@ def decide(claim: Claim, timeout: float = 10, hints: Hints = NO_HINTS, mend: boo
 
 
 def mended(result: Result, seconds: float) -> Result:
-    from .search.mend import mends
-
     try:
         return replace(result, mends=mends(result, decide, seconds))
     except Exception as error:  # A fault on some variant must not cost the claim its verdict.
@@ -96,16 +92,8 @@ def against(judgement: Judgement) -> Result:
     return Result(claim, judgement, sides=sides(claim, witness) if witness else None)
 
 
-def rate_constant(proof: Step | None) -> Term | None:
-    """Lemmas may come before the constant, and each leaves the rate as its last goal."""
-    if proof is None:
-        return None
-    return proof.arguments[0] if proof.rule == "constant" else rate_constant(proof.premises[-1])
-
-
 def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline: float) -> Result:
     """A proof says little if the hypotheses cannot be met, so look for a point that meets them, or a contradiction."""
-    constant = rate_constant(proof) if claim.kind == "rate" else None
     turn, contradiction = FIRST_TURN, None
     while not (point := refuter.domain_point(monotonic() + turn)):
         contradiction = contradiction or search_for(claim.with_goal(ABSURD), prover)
@@ -115,4 +103,4 @@ def proved(claim: Claim, proof: Step, refuter: Refuter, prover: Prover, deadline
         if monotonic() + 2 * turn > deadline:
             break
     warnings = () if point else ("no point was found that meets the hypotheses, so they may contradict each other",)
-    return Result(claim, check(Certificate(claim, "proved", proof, point)), constant=constant, warnings=warnings)
+    return Result(claim, check(Certificate(claim, "proved", proof, point)), warnings=warnings)

@@ -1,7 +1,5 @@
 """Assembles a deduction's certificate from the proofs of what it uses. The kernel replays the whole."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic

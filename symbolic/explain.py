@@ -1,7 +1,5 @@
 """A certificate's proof as steps that a person can follow. The goals shown are the ones that the kernel checks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, cast
 

@@ -1,7 +1,5 @@
 """Approximate values of terms: in floats with numpy, or to any precision with mpmath. These never decide a verdict."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Mapping
@@ -11,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import mpmath
 
 from .kernel.claims import Relation
 from .kernel.terms import Term
@@ -137,7 +136,6 @@ def precise(term: Term, values: Values | None = None, law: Law | None = None, di
 
     Values may be numbers or closed terms. Cancellation costs digits, so ask for more than you print.
     """
-    import mpmath
 
     def convert(x: Any) -> Any:
         if isinstance(x, Term):

@@ -1,11 +1,9 @@
 """What the prover answers for one claim."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .kernel.claims import Claim, Relation
+from .kernel.claims import Claim, Relation, Step
 from .kernel.terms import Term
 
 if TYPE_CHECKING:
@@ -32,7 +30,6 @@ class Result:
     judgement: Judgement | None = None
     seconds: float = 0.0
     sides: tuple[str, str] | None = None  # both sides at the witness, as decimals
-    constant: Term | None = None  # the C of a proved rate
     value: str | None = None  # a best constant, to 50 digits
     enclosure: tuple[str, str] | None = None
     closed_form: Term | None = None
@@ -44,3 +41,16 @@ class Result:
     @property
     def verdict(self) -> str:
         return self.judgement.verdict if self.judgement else "unknown"
+
+    @property
+    def constant(self) -> Term | None:
+        """The C of a proved rate, as its certificate has it."""
+        is_proved_rate = self.claim.kind == "rate" and self.verdict == "proved"
+        return rate_constant(self.judgement.certificate.proof) if self.judgement and is_proved_rate else None
+
+
+def rate_constant(proof: Step | None) -> Term | None:
+    """Lemmas may come before the constant, and each leaves the rate as its last goal."""
+    if proof is None:
+        return None
+    return proof.arguments[0] if proof.rule == "constant" else rate_constant(proof.premises[-1])

@@ -1,7 +1,5 @@
 """Writes a run up: Markdown, a static site and a LaTeX appendix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

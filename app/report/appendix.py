@@ -1,7 +1,5 @@
 """The derivations as a LaTeX appendix, in ASCII, which compiles alone or inside a paper."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator

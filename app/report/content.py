@@ -1,7 +1,5 @@
 """What a report says about one statement."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath

@@ -1,7 +1,5 @@
 """A document apart from its format. Markdown, the site and the appendix each render the same blocks."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

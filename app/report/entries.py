@@ -1,7 +1,5 @@
 """The outcomes of one paper, arranged for reading."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

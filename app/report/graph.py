@@ -1,7 +1,5 @@
 """Lays out the dependency graph, as panels that are each small enough to read. Steps stand left of their uses."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The report as Markdown, with formulas between dollar signs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 

@@ -1,20 +1,19 @@
 """Draws a Plot as SVG."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 import warnings
 from itertools import cycle
-from typing import TYPE_CHECKING
+
+lazy import matplotlib.style
+lazy import numpy as np
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import LogLocator, NullLocator
 
 from lemmacheck.spec import Plot
 from lemmacheck.symbolic.syntax.plain import BadInput
 
 from .document import clean
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
@@ -37,8 +36,6 @@ STYLE = {
 
 
 def draw(plot: Plot) -> bytes:
-    import matplotlib.style
-
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the reader's fonts draw the text, so a glyph that is missing here is no fault
         image = io.BytesIO()
@@ -50,10 +47,6 @@ def draw(plot: Plot) -> bytes:
 
 
 def _figure(plot: Plot) -> Figure:
-    import numpy as np
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import LogLocator, NullLocator
-
     figure = Figure(figsize=(5.6, 3.4))
     axes = figure.add_subplot()
     markers, dashes = cycle(MARKERS), cycle(DASHES)

@@ -1,7 +1,5 @@
 """The report as a static site. It holds no script, and asks the network for nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib.resources import files
 

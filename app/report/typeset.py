@@ -4,8 +4,6 @@ Terms are printed by `to_latex`, so brackets and names are decided in one place.
 LaTeX passes through here too, and is shown as text unless all of it is in the subset.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Evidence about Q-functions: Algorithms 4 and 6, decoupling, and the optimistic DEC of tabular MDPs."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

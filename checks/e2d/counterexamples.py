@@ -1,7 +1,5 @@
 """Instances that break statements as printed: their exact values, and the runs that confirm those values."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

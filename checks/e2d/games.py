@@ -1,7 +1,5 @@
 """Evidence for the regret decompositions and for Section 3. Every coefficient is a certified value of one game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

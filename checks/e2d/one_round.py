@@ -1,7 +1,5 @@
 """Evidence for the one-round lemmas of Appendix C.3, on Algorithm 5 in an arbitrary state."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lemmacheck.spec.e2d.one_round import Analysis

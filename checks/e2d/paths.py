@@ -1,7 +1,5 @@
 """Evidence about whole runs of exponential weights and of Algorithm 5, summed exactly over every path."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -35,7 +33,7 @@ def exponential_weights_on_loss_tables(instance: tuple[Array, float, float]) -> 
     for loss in losses:
         weights.append(learner.weights)
         learner = learner.updated(loss)
-    means = np.broadcast_to((weights * losses).sum(axis=1, keepdims=True), losses.shape)
+    means = np.broadcast_to((losses * weights).sum(axis=1, keepdims=True), losses.shape)
     values = {
         "best": losses.sum(axis=0).min(),
         "L": abs(losses).max(),

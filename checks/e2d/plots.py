@@ -1,7 +1,5 @@
 """The pictures of the report."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -19,7 +17,7 @@ from .separations import from_zero, tree
 def sampling_against_optimism_on_the_tree() -> Plot:
     divergence, rounds, runs, rng = tree(7), 80, 12, np.random.default_rng(0)
     estimator, time = e2d.mismatch_weights(divergence.models), np.arange(1, rounds + 1)
-    truths = rng.integers(len(divergence), size=runs)
+    truths = rng.integers(len(divergence), size=runs).tolist()
     sampling = [e2d.posterior_sampling(divergence, estimator, truth, rounds=rounds, rng=rng) for truth in truths]
     optimistic = [e2d.optimistic_e2d(divergence, estimator, truth, gamma=1, rounds=rounds, rng=rng) for truth in truths]
     floor = evaluate(paper["proposition-3.4-sampling-repaired"].left, {"T": time, "N": len(divergence)})

@@ -1,7 +1,5 @@
 """Evidence on the combination lock and the revealing tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Small instances. Entries are whole eighths, so that ties and extremes are common and failures shrink well."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

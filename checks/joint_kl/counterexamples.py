@@ -1,7 +1,5 @@
 """Instances that break printed statements. The kernel judges the exact values, and the functions run the learners."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 

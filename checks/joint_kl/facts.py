@@ -1,7 +1,5 @@
 """Properties of the standard facts and of the variance bound, on the log ratios of real policies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

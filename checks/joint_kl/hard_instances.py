@@ -1,7 +1,5 @@
 """Properties of the lower bounds, computed exactly on the families that their proofs construct."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

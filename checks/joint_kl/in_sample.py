@@ -1,7 +1,5 @@
 """Properties of the learners on their own data, which hold for every data set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The learners' excess KL beside the printed and the repaired bounds, which are the statements' own terms."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """Hypothesis strategies for truths, classes and data. They know nothing of any particular counterexample."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """The repaired upper bounds, on the learners: exactly where the data sets can be listed, and by simulation beyond."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """Algorithms 1 to 3, and posterior sampling: each turns an estimator's weights into a distribution over decisions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

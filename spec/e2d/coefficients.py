@@ -1,7 +1,5 @@
 """The Decision-Estimation Coefficient and its randomized and optimistic variants."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction

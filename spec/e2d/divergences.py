@@ -1,7 +1,5 @@
 """Divergences D^pi(estimate || model). The estimate comes first, and enters through a sufficient statistic."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 They compute in floats, or in balls if the learning rate is a ball (`flint.arb`).
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

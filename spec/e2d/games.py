@@ -1,7 +1,5 @@
 """Matrix games min_p max_row (payoff p): a quick solver in floats, and certificates checked in exact arithmetic."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any

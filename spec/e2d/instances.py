@@ -1,7 +1,5 @@
 """The instances that separate the paper's notions, all in exact arithmetic."""
 
-from __future__ import annotations
-
 import itertools
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """Finite-horizon tabular MDPs (Section 2.3). Layers, states and actions count from 0."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Decision making with structured observations (Section 1.1), on finite classes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The quantities of Appendix C.3, for one round of Algorithm 5, summed exactly over the round's outcomes y."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Tables of numbers in three arithmetics: floats, exact fractions, and balls that enclose irrational values."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -159,7 +157,7 @@ def read_table(values: Any, name: str, **axes: int | None) -> Array:
         return as_fractions(table)
     if not is_float(table):
         numbers = _each(_number_or_none, table)
-        refuse_where(np.equal(numbers, None), name, "is not a number")  # type: ignore[call-overload]
+        refuse_where(np.equal(numbers, None), name, "is not a number")
         if not any(isinstance(entry, float) for entry in numbers.flat):
             return numbers
         table = numbers
@@ -176,7 +174,7 @@ def _number_or_none(entry: Any) -> Fraction | float | None:
         return None  # "1e999999999" would take minutes to expand
     try:
         return _fraction(entry) if isinstance(entry, Rational | str | fmpq) else None
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Classes of Q-functions, as [function, layer, state, action]: bilinear structure and Bellman completeness."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """What a finite-state policy remembers of its prefix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

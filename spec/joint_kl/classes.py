@@ -1,11 +1,9 @@
 """Finite policy classes, and their log losses on data. N is the size of the class and n that of the sample."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +22,6 @@ class Tally:
 
 
 Data = ArrayLike | Tally  # sequences [..., n, H], where the leading axes run over data sets
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class PolicyClass(Policy):
@@ -102,7 +99,7 @@ class PolicyClass(Policy):
         return losses.transpose(2, 0, 1).reshape(*tally.counts.shape[:-2], len(self))
 
 
-def on_a_class(function: Function) -> Function:
+def on_a_class[Function: Callable[..., Any]](function: Function) -> Function:
     """Refuses a first argument that is not a PolicyClass, such as a plain list of policies."""
 
     @wraps(function)

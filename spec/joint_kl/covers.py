@@ -1,7 +1,5 @@
 """Log-ratio covers, which reduce a large or infinite class to a finite one."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The paper's three constants, derived from their definitions. The statements certify these very expressions."""
 
-from __future__ import annotations
-
 from itertools import product
 
 import sympy

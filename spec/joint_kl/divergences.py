@@ -3,8 +3,6 @@
 Between finite-state policies they take a forward recursion, linear in H. Otherwise the truth's sequences are listed.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

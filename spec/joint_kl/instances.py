@@ -1,7 +1,5 @@
 """The instances that the paper's proofs, the counterexamples and the repairs are built on."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import NamedTuple

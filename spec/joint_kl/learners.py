@@ -3,8 +3,6 @@
 Each learner takes a class and data [..., n, H], and returns one predictor for each data set along the leading axes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Arithmetic on logarithms of probabilities, where a probability of zero is -inf and raises no warning."""
 
-from __future__ import annotations
-
 import math
 from numbers import Real
 

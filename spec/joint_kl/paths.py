@@ -1,7 +1,5 @@
 """The lifted class, in which each step picks its own policy, and its subsets with at most K switches."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

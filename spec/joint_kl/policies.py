@@ -1,7 +1,5 @@
 """Autoregressive policies. H is the horizon, V the number of tokens and S the number of states; steps count from 0."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """What learners return: policies built from the members of a class, one for each data set in a batch."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

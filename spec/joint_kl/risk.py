@@ -1,7 +1,5 @@
 """The law of a learner's KL over data sets: exactly by enumeration, or by simulation."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

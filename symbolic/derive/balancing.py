@@ -4,8 +4,6 @@ A sum is about its largest term, so this is a linear programme in the logarithms
 solves it in closed form: each term that grows with a parameter is balanced against each that falls.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from math import inf

@@ -1,7 +1,5 @@
 """The best constant: a proof at one end of a narrow enclosure, and a witness against all beyond the other."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor, log10
@@ -26,6 +24,7 @@ from ..search.witness.refuter import Refuter
 from ..search.witness.tidy import size, tidy
 from ..syntax.printing import show
 from .thresholds import PRECISION, Extreme, extreme
+lazy from .parametric import best_function
 
 DIGITS, ENCLOSED_DIGITS = 50, 14  # two units in the 14th digit on each side are a relative width under 1e-12
 UNBOUNDED, NEGLIGIBLE = arb(10) ** 300, arb(10) ** -28
@@ -41,8 +40,6 @@ def best_constant(claim: Claim, deadline: float, hints: Hints) -> Result:
             continue
         best = found
         if is_unbounded(best):
-            from .parametric import best_function
-
             cause = f"no absolute constant seems to do, and no formula for {claim.constant} was proved"
             return best_function(claim, deadline, hints) or Result(claim, open_goal=cause)
         if result := certified(claim, best, deadline, hints):

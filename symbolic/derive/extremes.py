@@ -1,7 +1,5 @@
 """Best constants and best parameters in closed form. These are proposals: only the kernel can certify one."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import mpmath

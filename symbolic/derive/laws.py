@@ -1,7 +1,5 @@
 """Laws on finitely many points whose atoms and probabilities are sympy expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

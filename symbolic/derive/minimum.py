@@ -1,7 +1,5 @@
 """The exact minimum of a sum of powers that has one more term than it has free parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

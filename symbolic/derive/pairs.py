@@ -1,7 +1,5 @@
 """Tuning one parameter between two terms, where an exponent is a variable or the falling term is an exponential."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

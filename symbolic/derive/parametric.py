@@ -4,8 +4,6 @@ The extreme point is found numerically at one value of the parameters. sympy the
 variable going to the same end of its range or to the same stationary point. The kernel checks the result both ways.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Where a claim asks most of its constant. All of this is numerical, and only proposes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 

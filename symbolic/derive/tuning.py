@@ -1,7 +1,5 @@
 """Tuning a bound: the best choice of its free parameters, the rate that results, and the claims that certify both."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -51,7 +49,7 @@ class Tuning:
         self.needs: tuple[Relation, ...] = ()
         try:
             self.choices, self.rate = self.balanced()
-        except (BadInput, Unsigned):
+        except BadInput, Unsigned:
             pair = balance_pair(bound, free[0], self.admissible, integers) if len(free) == 1 else None
             if not pair or free[0] in integers:
                 raise

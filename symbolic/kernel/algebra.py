@@ -5,8 +5,6 @@ fractional one. Every operation here *refines*: where the operands and the opera
 defined and has the right value. It may be defined in more places (x/x is 1), so the rules check domains themselves.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from math import lcm

@@ -1,7 +1,5 @@
 """The rules that rest on the mean value theorem: monotonicity and concavity in one variable, and box enclosures."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from flint import arb, ctx

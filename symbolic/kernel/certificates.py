@@ -1,7 +1,5 @@
 """Certificates as JSON. Reading one builds data and runs nothing; only `verdicts.check` gives it a meaning."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The rules that reduce a whole claim: to other claims, or at last to sequents."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from .claims import Claim, Relation

@@ -1,7 +1,5 @@
 """What is claimed, and the evidence that a search may offer for or against it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Hypotheses, and the signs that are evident from them without any search."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property, lru_cache

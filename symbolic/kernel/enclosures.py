@@ -1,7 +1,5 @@
 """Rigorous enclosures in Arb's ball arithmetic. Precision changes their width, never their truth."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The table of functions: the normal form, domain and derivative of each. All of it refines, as in `algebra`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from functools import lru_cache

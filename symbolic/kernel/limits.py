@@ -5,8 +5,6 @@ unbounded multiples of scales. A series is a finite sum of coefficient * scale, 
 Nothing is assumed about a coefficient: where its sign matters it must be evident, and strict.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache

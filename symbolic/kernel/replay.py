@@ -1,7 +1,5 @@
 """The list of rules, and the replay of a proof through them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache
 from inspect import Parameter, signature

@@ -1,7 +1,5 @@
 """The rules that reduce a sequent to other goals. `replay` has already made each expression given to them defined."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 from .algebra import ONE, Atom, Expr, add, is_zero, multiply, variable

@@ -1,7 +1,5 @@
 """Sequents, the goals of a scalar proof, and the reading of terms into them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 

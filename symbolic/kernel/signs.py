@@ -1,7 +1,5 @@
 """Sets of possible signs, and their arithmetic."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from .algebra import Expr, Rational

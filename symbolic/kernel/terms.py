@@ -1,7 +1,5 @@
 """Terms: formulas exactly as they were read, with nothing simplified, so that `x/x` keeps its domain."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -32,11 +30,13 @@ def conforms(value: Any, kind: Any) -> bool:
     if origin is None:
         return kind is Any or (isinstance(value, kind) and (kind is bool or not isinstance(value, bool)))
     if origin is tuple and parts[-1] is not ...:
-        return isinstance(value, tuple) and len(value) == len(parts) and all(map(conforms, value, parts))
+        return isinstance(value, tuple) and len(value) == len(parts) and all(map(conforms, value, parts, strict=True))
     if origin in (tuple, frozenset):
         return isinstance(value, origin) and all(conforms(item, parts[0]) for item in value)
     if issubclass(origin, Mapping):
-        return isinstance(value, Mapping) and all(all(map(conforms, item, parts)) for item in value.items())
+        return isinstance(value, Mapping) and all(
+            all(map(conforms, item, parts, strict=True)) for item in value.items()
+        )
     return any(conforms(value, part) for part in parts)
 
 

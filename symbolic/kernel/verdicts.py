@@ -1,7 +1,5 @@
 """The one place where a verdict is made."""
 
-from __future__ import annotations
-
 from .claim_rules import hypotheses_of
 from .claims import ABSURD, Certificate, Claim, Relation, Step
 from .context import Context

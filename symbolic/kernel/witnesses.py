@@ -1,7 +1,5 @@
 """Confirming a witness: a point, a finite law, or a path of either."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

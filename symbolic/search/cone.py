@@ -1,20 +1,16 @@
 """Exact membership in a cone: HiGHS picks the columns, and rational arithmetic finds their weights."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+lazy import highspy
 
 from ..kernel.algebra import Rational
 from .samples import as_float
 
-Row = TypeVar("Row", bound=Hashable)
 
-
-def cone_weights(
+def cone_weights[Row: Hashable](
     columns: Sequence[Mapping[Row, Rational]], target: Mapping[Row, Rational], strict: Sequence[bool] | None = None
 ) -> list[Rational] | None:
     """Weights, none negative, with which the columns add up to the target; with `strict`, one marked is positive."""
@@ -51,8 +47,6 @@ def cone_weights(
 def optimal_basis(
     vectors: list[dict[int, Rational]], goal: dict[int, Rational], costs: list[float], height: int
 ) -> list[int] | None:
-    import highspy
-
     programme = highspy.HighsLp()
     programme.num_col_, programme.num_row_, programme.col_cost_ = len(vectors), height, np.array(costs)
     programme.col_lower_, programme.col_upper_ = np.zeros(len(vectors)), np.full(len(vectors), np.inf)

@@ -3,8 +3,6 @@
 Variants are guessed from a cloud of points at which the claim holds or fails. Only those that get proved are kept.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What tactics see and what they propose."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

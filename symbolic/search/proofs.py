@@ -1,7 +1,5 @@
 """One interface to the searches for a proof of each kind of claim, with an author's hints applied."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Protocol
 
@@ -9,6 +7,8 @@ from ..kernel.claims import Claim, Step
 from ..kernel.replay import reduce_goal
 from ..result import NO_HINTS, Hints
 from .prover import Prover
+lazy from .moments import MomentSearch
+lazy from .rates import RateSearch
 
 
 class Search(Protocol):
@@ -60,11 +60,7 @@ def search_for(claim: Claim, prover: Prover, hints: Hints = NO_HINTS) -> Search:
     if hints.lemmas or (hints.splits and claim.kind != "rate"):
         return HintedSearch(claim, prover, hints)
     if claim.kind == "moment":
-        from .moments import MomentSearch
-
         return MomentSearch(claim, prover)
     if claim.kind == "rate":
-        from .rates import RateSearch
-
         return RateSearch(claim, prover)
     return ScalarSearch(claim, prover)

@@ -1,7 +1,5 @@
 """The search for a proof of a scalar claim: depth first, with a growing allowance for second choices."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """Floating-point samples of a context. They steer the search and prune it, and decide nothing."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from math import gamma
 

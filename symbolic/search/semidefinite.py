@@ -1,7 +1,5 @@
 """Exact positive semidefinite solutions of linear equations: an interior point in floats, then rational rounding."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -53,7 +51,7 @@ def row_space(x: Array, floor: float) -> dict[int, list[Rational]]:
     rows, pivots = vectors[:, eigenvalues > floor].T, list[int]()
     for j in range(len(x)):
         if (rank := len(pivots)) < len(rows) and np.abs(rows[rank:, j]).max() > 1e-2:
-            best = rank + np.abs(rows[rank:, j]).argmax()
+            best = rank + int(np.abs(rows[rank:, j]).argmax())
             rows[[rank, best]] = rows[[best, rank]]
             lead = rows[rank] / rows[rank, j]
             rows = rows - np.outer(rows[:, j], lead)

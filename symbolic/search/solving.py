@@ -1,7 +1,5 @@
 """Solving an equation for one variable, where inverting functions will do, and guessing solutions where not."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple

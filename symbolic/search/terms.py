@@ -1,7 +1,5 @@
 """Expressions back into terms, for building claims from them and for showing them."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from ..kernel.algebra import ONE, UNIT, Atom, Expr, Monomial, Rational, add

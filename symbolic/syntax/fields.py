@@ -1,7 +1,5 @@
 """Builds claims and hints from what a user gives: a row of a .jsonl file, or the arguments of `prove`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from numbers import Integral, Real
@@ -11,6 +9,7 @@ from ..kernel.claims import Claim, Relation
 from ..kernel.terms import Rejected, Term, number
 from ..result import Hints
 from .plain import BadInput, read_name, read_relations, read_term, show
+lazy from .sympy_bridge import from_sympy, relations_from_sympy
 
 Formula = Any  # text, a Relation, a sympy relation, or a list of those
 Value = Any  # text, a Term, a number or a sympy expression
@@ -34,8 +33,6 @@ def as_term(value: Value) -> Term:
     if isinstance(value, Term):
         return value
     if _is_sympy(value):
-        from .sympy_bridge import from_sympy
-
         return from_sympy(value)
     if isinstance(value, Integral | Fraction):
         return number(value if isinstance(value, Fraction) else int(value))
@@ -54,8 +51,6 @@ def as_relations(formulas: Formula, read: Reader = read_relations) -> list[Relat
         elif isinstance(formula, str):
             relations += read(formula) if formula.strip() else []
         elif _is_sympy(formula):
-            from .sympy_bridge import relations_from_sympy
-
             relations += relations_from_sympy(formula)
         else:
             raise BadInput(f"expected a relation such as 'x >= 0', found {formula!r:.60}")

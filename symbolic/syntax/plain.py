@@ -1,7 +1,5 @@
 """Reads the plain claim syntax, such as `exp(-x) <= 1 - x + x^2`."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """Writes terms in the plain syntax, so that reading the text gives the same term."""
 
-from __future__ import annotations
-
 from decimal import Decimal
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Terms to sympy and back, node by node. sympy simplifies and so forgets domains: it may propose, never decide."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 

@@ -271,7 +271,7 @@ def test_an_extreme_term_gets_a_clean_refusal(reason, term):
 def test_a_term_that_exhausts_the_stack_gets_a_clean_refusal():
     statement = Claim(Relation(nested("neg", 900), ">", number(0)))
     limit = sys.getrecursionlimit()  # a pool of workers raises it for the whole process
-    sys.setrecursionlimit(1000)
+    sys.setrecursionlimit(500)
     try:
         with pytest.raises(Rejected, match="nested too deeply"):
             check(Certificate(statement, "proved", EVIDENT))

@@ -158,6 +158,19 @@ def test_prove_and_verify_load_no_heavy_library():
     assert "lemmacheck.symbolic.decide" not in loaded
 
 
+def test_verify_reports_the_constant_of_a_rate():
+    _, (found,), _ = lemmacheck("prove", "a*b <~ a^2 + b^2", "--certificate", "a.json")
+    _, (replayed,), _ = lemmacheck("verify", "a.json")
+    assert replayed["value"] == found["value"] and float(found["value"]) >= 0.5
+
+
+def test_no_warning_of_python_or_of_a_library_reaches_the_user():
+    threaded = "import threading, time; threading.Thread(target=time.sleep, args=(9,), daemon=True).start()"
+    done = python("-W", "error", "-c", f"{threaded}; import lemmacheck; assert lemmacheck.prove('0 <= x^2')")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert python("-m", "lemmacheck", "check", "joint-kl", "--only", "eq-15").stderr == ""
+
+
 def test_python_answers():
     answer = prove("0 <= x <= 1", given="0 <= x <= 2")
     assert not answer and [link.verdict for link in answer.links] == ["proved", "refuted"]

@@ -11,13 +11,12 @@ from random import Random
 from unittest.mock import patch
 
 from lemmacheck.checks.workers import describe_error
-from lemmacheck.symbolic.decide import rate_constant
 from lemmacheck.symbolic.derive import parametric  # noqa: F401 (loaded now, so that its clock is replaced too)
 from lemmacheck.symbolic.derive.constants import best_constant
 from lemmacheck.symbolic.kernel.claims import ABSURD, Certificate, Witness
 from lemmacheck.symbolic.kernel.terms import Rejected
 from lemmacheck.symbolic.kernel.verdicts import check
-from lemmacheck.symbolic.result import Hints
+from lemmacheck.symbolic.result import Hints, rate_constant
 from lemmacheck.symbolic.search import rates  # noqa: F401 (likewise)
 from lemmacheck.symbolic.search.moments import support
 from lemmacheck.symbolic.search.proofs import search_for

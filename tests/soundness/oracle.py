@@ -123,7 +123,7 @@ class Evidence:
         for pair in self.law.at_each_atom(node("sub", statement.left, statement.right)):
             try:
                 sides = [self.sides(pair, t) for t in FAR]
-            except (Unsure, Undefined):
+            except Unsure, Undefined:
                 return False
             left, right = sides[-1]
             if left >= 0 >= right and left != right or left > 1e60 * abs(right):  # the latter, where a side oscillates

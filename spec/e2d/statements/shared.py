@@ -1,18 +1,15 @@
 """What several sections refer to."""
 
-from typing import TypeVar
-
 from lemmacheck.spec import Statement, use
 from lemmacheck.spec.statement import Use
 from lemmacheck.symbolic.kernel.claims import Relation
 from lemmacheck.symbolic.kernel.terms import Term
 from lemmacheck.symbolic.syntax.fields import Value, as_term
 
-Formula = TypeVar("Formula", Term, Relation)
 SMALL_STEP = "2^16*eta*(Lam + 1) < 1"
 
 
-def at(formula: Formula, **values: Value) -> Formula:
+def at[Formula: (Term, Relation)](formula: Formula, **values: Value) -> Formula:
     return formula.substitute({name: as_term(value) for name, value in values.items()})
 
 

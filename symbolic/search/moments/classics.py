@@ -1,7 +1,5 @@
 """Classical steps that no contact finds. Nothing is taken on trust: each is proved afresh in the certificate."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, product

@@ -1,7 +1,5 @@
 """Facts about moments that are found without regard to the goal: ranges, variances, tangents and chords."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, combinations_with_replacement, islice, product

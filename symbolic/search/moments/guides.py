@@ -1,7 +1,5 @@
 """Scripts for scalar goals, which follow from how those were found: mostly Rolle's theorem at the points of contact."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass

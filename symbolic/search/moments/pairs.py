@@ -1,7 +1,5 @@
 """Products of two moments, as one mean over the random variables and an independent copy of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement, product
 from math import lcm

@@ -1,7 +1,5 @@
 """The order in which routes are proposed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial

@@ -1,7 +1,5 @@
 """Numerical multipliers for a claim without parameters, from a linear programme over the laws on a grid."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Routes that lose nothing, and leave a simpler moment claim."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What the moment search proposes: a chain of the kernel's claim rules, and the work of closing its goals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple

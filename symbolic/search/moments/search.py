@@ -1,7 +1,5 @@
 """How the routes to one claim share the time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from time import monotonic, process_time

@@ -1,7 +1,5 @@
 """A moment claim as the search sees it: random variables, the means of functions of them, and what is given."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial

@@ -1,7 +1,5 @@
 """Which known facts an inequality needs, judged on samples. The moments are sampled as if they were free reals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial

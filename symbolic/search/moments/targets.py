@@ -1,7 +1,5 @@
 """A goal that is not linear in its moments, made so: some are frozen like parameters, and the rest get a tangent."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product

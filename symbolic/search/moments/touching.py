@@ -4,8 +4,6 @@ An extremal law sits on a few points, and there h - sum(multiplier * constraint)
 zero inside the range, and with any slope at an end or a kink. These conditions are linear in the multipliers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product

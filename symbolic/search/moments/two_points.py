@@ -1,7 +1,5 @@
 """The last step of a proof whose extremal law has two points, restated in that law's own place and weight."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial

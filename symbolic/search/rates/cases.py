@@ -4,8 +4,6 @@ It splits only where it must: the linear programme either proves the bound, or g
 huge, and the clause that this point breaks most is the next to be split.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, permutations
 from math import exp, inf

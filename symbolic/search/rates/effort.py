@@ -1,7 +1,5 @@
 """Calls on the scalar prover, each with a limited share of the time."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 from time import monotonic, process_time

@@ -1,7 +1,5 @@
 """What is known about monomials in quantities that are not negative, and the reason for each piece of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache

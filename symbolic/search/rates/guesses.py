@@ -1,7 +1,5 @@
 """Rates without a usable structure: samples suggest the constant, and the ordinary provers do the rest."""
 
-from __future__ import annotations
-
 from flint import fmpq
 
 from ...kernel.algebra import Rational

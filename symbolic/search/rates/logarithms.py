@@ -1,7 +1,5 @@
 """Facts that tie a logarithm to its argument. The search asks for one that rules out a point it is stuck at."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from math import exp, inf, isfinite
 from math import log as ln

@@ -1,7 +1,5 @@
 """Quick comparisons of orders of magnitude. They trust samples for signs, so they propose and do not prove."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from math import inf

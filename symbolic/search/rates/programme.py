@@ -1,7 +1,5 @@
 """Bounds between positive monomials are linear in the logarithms, so a linear programme finds their best product."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
+lazy import highspy
 
 from ...kernel.algebra import Expr, Rational
 from .facts import logarithm
@@ -53,8 +52,6 @@ def _maximise(target: Expr, rows: tuple[Row, ...]) -> Optimum | None:
 
 
 def _solve(objective: Point, matrix: Sequence[Point], limits: Sequence[float]) -> Optimum | None:
-    import highspy
-
     names = sorted({"", *objective, *(name for row in matrix for name in row)})
     column = {name: j for j, name in enumerate(names)}
     solver = highspy.Highs()

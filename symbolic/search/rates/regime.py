@@ -1,7 +1,5 @@
 """One case of a proof: the bounds that hold in it, and what follows from them by multiplication."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

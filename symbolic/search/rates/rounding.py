@@ -1,7 +1,5 @@
 """Short rationals that lie just above a float."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from math import ceil, floor, log10
 

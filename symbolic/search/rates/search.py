@@ -1,7 +1,5 @@
 """The order in which proofs of a rate are tried."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

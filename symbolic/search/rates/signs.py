@@ -1,7 +1,5 @@
 """The signs of a claim's subterms, proved one after another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """A claim as relations between monomials: every sum, minimum and function gets a name and a few facts about it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce

@@ -1,7 +1,5 @@
 """Proves a rate from its structure: names its parts, bounds each term on the left, and adds up the constants."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from math import sqrt
 

@@ -1,7 +1,5 @@
 """Interval bisection where there is room, and cutting off the ends and touching points where there is none."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from math import isfinite
 

@@ -1,7 +1,5 @@
 """Working outward from the points at which a goal is tight."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cmp_to_key, reduce
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Replacing a function by a simpler bound. Each bound is a lemma that the certificate proves like anything else."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache

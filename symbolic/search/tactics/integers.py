@@ -1,7 +1,5 @@
 """Floors, factorials, induction and small ranges."""
 
-from __future__ import annotations
-
 from ...kernel.algebra import Atom, Expr, expand, factor, variable
 from ...kernel.functions import factorial, is_integer, listed_facts, log
 from ...kernel.signs import NEG, NIL, NONNEG, NONPOS, POS, Fact, within

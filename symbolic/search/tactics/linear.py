@@ -1,7 +1,5 @@
 """Writing the goal as a sum of products of facts and squares, with weights from a linear programme."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
 

@@ -1,7 +1,5 @@
 """Steps that lose nothing, and that the prover therefore never takes back."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ...kernel.algebra import Atom, Expr, expand, factor, variable

@@ -1,7 +1,5 @@
 """Divide, differentiate, and go to where the expression is least."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Last resorts: forgetting facts, contraposition, and splitting the domain or the goal."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import combinations
 

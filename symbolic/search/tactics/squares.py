@@ -1,7 +1,5 @@
 """Writing a polynomial as a sum of squares, each times a fact, with a Gram matrix for each fact."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import reduce
 from itertools import combinations, combinations_with_replacement

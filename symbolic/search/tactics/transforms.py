@@ -1,7 +1,5 @@
 """Recasting a goal: logarithms, exponentials and powers of both sides, and changes of variable."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import lcm

@@ -3,8 +3,6 @@
 The search is hopeful: a tiny ball around zero counts as zero, and likewise for integers. The kernel has the last word.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction

@@ -4,8 +4,6 @@ An equation fixes one variable. Each other variable is an axis, with a coordinat
 end to +infinity at its upper end. So the boundary of the domain is reached exactly, and approached on a log scale.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What must hold for a term to be defined."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from ...kernel.claims import Relation

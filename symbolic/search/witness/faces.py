@@ -1,7 +1,5 @@
 """Thin sets on which a goal is likely to fail, and that sampling would never hit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ...kernel.claims import Relation

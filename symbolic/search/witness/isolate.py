@@ -1,7 +1,5 @@
 """Solves a relation for one variable, by undoing the functions around it and by the quadratic formula."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import zip_longest

@@ -1,7 +1,5 @@
 """Scores the points of a chart by how near the goal comes to failing there."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto

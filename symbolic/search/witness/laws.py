@@ -1,7 +1,5 @@
 """A moment claim, restricted to laws on a few atoms, is a scalar claim about the atoms and their probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from ...kernel.claims import Claim, Relation, Witness

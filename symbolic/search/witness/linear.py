@@ -1,7 +1,5 @@
 """Bookkeeping with many quantities: once a few variables are fixed, a witness solves a linear system."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence

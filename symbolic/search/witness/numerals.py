@@ -1,7 +1,5 @@
 """Exact numbers that are near a given one, simplest first."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

@@ -4,16 +4,12 @@ A coordinate may be infinite, which stands for an end of its range. An objective
 +infinity where it has nothing to say.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Generator, Sequence
-from typing import TypeVar
 
 from flint import arb, arb_mat, ctx
 
 from .balls import INFINITY, ONE, ZERO
 
-Found = TypeVar("Found")
 Point = list[arb]
 Objective = Callable[[Point], arb]
 Descent = Generator[None, None, tuple[Point, arb]]
@@ -21,7 +17,7 @@ LADDER = [-INFINITY, INFINITY, *(arb(rung) for rung in (0, -1, 1, -3, 3, -8, 8, 
 LONGEST_STEP, FARTHEST = 4, 10**5
 
 
-def finish(work: Generator[None, None, Found]) -> Found:
+def finish[Found](work: Generator[None, None, Found]) -> Found:
     """Run through the pauses."""
     while True:
         try:

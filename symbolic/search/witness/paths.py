@@ -3,8 +3,6 @@
 On each axis of a chart, a path either stays put or has the coordinate log(t^a * log(t)^b * log(log(t))^c).
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction

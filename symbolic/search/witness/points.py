@@ -1,7 +1,5 @@
 """Hunts for a point at which a scalar claim fails: first among simple numbers, then by descent from many starts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction

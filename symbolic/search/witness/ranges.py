@@ -1,7 +1,5 @@
 """Rough ranges of terms, in floats. They only steer the search, so rounding is ignored."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from functools import reduce

@@ -1,7 +1,5 @@
 """The entry point of the search for witnesses."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Iterator

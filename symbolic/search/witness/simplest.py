@@ -1,7 +1,5 @@
 """Turns a numeric point at which a goal fails, or all but ties, into a simple exact one."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from itertools import chain

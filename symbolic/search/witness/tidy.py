@@ -3,8 +3,6 @@
 The result has the same value wherever the input is defined. It may be defined in more places.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Container
 from fractions import Fraction

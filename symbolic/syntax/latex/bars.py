@@ -1,7 +1,5 @@
 """Pairs up vertical bars, which look the same whether they open or close."""
 
-from __future__ import annotations
-
 from .nodes import Node, at
 from .symbols import ALL_RELATIONS, OPERATORS
 

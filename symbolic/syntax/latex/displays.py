@@ -1,7 +1,5 @@
 """Divides a display into its statements and its printed conditions, and drops its annotations."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Expands a document as TeX would: macros, conditionals and included files. Nothing in it is ever run."""
 
-from __future__ import annotations
-
 import operator
 import os
 import re

@@ -1,7 +1,5 @@
 """Gives nodes their meaning as a term. Where a reader could take them in two ways, it refuses."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction

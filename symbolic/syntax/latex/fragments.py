@@ -1,7 +1,5 @@
 """Pieces of a formula that the claim language cannot express: how far each reaches, and what is known of its sign."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from .names import symbol

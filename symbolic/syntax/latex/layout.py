@@ -1,7 +1,5 @@
 """Turns the expanded tokens of a formula into nodes, and drops what is only layout."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Reads the definitions of macros, and puts arguments into their bodies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 

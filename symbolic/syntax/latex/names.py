@@ -1,7 +1,5 @@
 r"""Names for variables: `\hat\theta_t^*` is theta_hat_star_t. Two different symbols never share a name."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import replace

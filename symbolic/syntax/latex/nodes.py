@@ -1,7 +1,5 @@
 """A formula as it is printed: symbols, brackets and scripts, before any of it has a meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Writes terms as LaTeX, so that reading it gives the same term."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

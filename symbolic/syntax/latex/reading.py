@@ -1,7 +1,5 @@
 """Puts a formula and its declarations together as claims."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Reads chains of relations, rates, and memberships such as `x \\in [0, 1]`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

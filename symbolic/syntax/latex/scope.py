@@ -1,7 +1,5 @@
 """What the symbols of one formula stand for: numbers, functions or fragments."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

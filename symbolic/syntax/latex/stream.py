@@ -1,7 +1,5 @@
 """A stream of tokens that can be pushed back and added to, with TeX's ways of taking arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 

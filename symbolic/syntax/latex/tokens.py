@@ -1,7 +1,5 @@
 """Cuts TeX source into tokens: commands, brackets, line breaks, and runs of other characters."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator
