@@ -1,13 +1,13 @@
 """What tactics see and what they propose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
 
-from ..kernel.algebra import PI, Atom, Expr, Rational, factor, is_zero, lift
+from ..kernel.algebra import PI, Atom, Expr, Monomial, Rational, add, factor, is_zero, lift
 from ..kernel.context import Context
 from ..kernel.functions import is_integer, rebuild
 from ..kernel.sequents import Sequent
@@ -59,6 +59,15 @@ def factors(e: Expr) -> tuple[tuple[Atom, Rational], ...]:
 def atoms(e: Expr, *kinds: str) -> list[Atom]:
     """The atoms of these kinds that mention a variable, at any depth, inner ones first."""
     return list(dict.fromkeys(atom for atom, _ in e.powers if atom.kind in kinds and atom.variables))
+
+
+def grouped(e: Expr, wanted: Callable[[Atom, Rational], bool]) -> dict[Monomial, Expr]:
+    """The terms of `e` by their part in the wanted powers, with the coefficients of those parts."""
+    groups: dict[Monomial, list[Expr]] = {}
+    for monomial, c in e.ordered:
+        part = Monomial(power for power in monomial.powers if wanted(*power))
+        groups.setdefault(part, []).append(Expr({monomial: c}) * lift(part.raised(-1)))
+    return {part: add(terms) for part, terms in groups.items()}
 
 
 def size(e: Expr) -> float:

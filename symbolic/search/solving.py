@@ -10,7 +10,7 @@ from ..kernel.algebra import ONE, PI, UNIT, ZERO, Expr, Monomial, Rational, add,
 from ..kernel.context import Context
 from ..kernel.functions import exp, log, magnitude
 from ..kernel.terms import Rejected
-from .plans import View, atoms, factors
+from .plans import View, atoms, factors, grouped
 from .samples import affine_parts
 
 
@@ -53,6 +53,11 @@ def roots_of_sum(context: Context, e: Expr, x: str, depth: int) -> list[Root]:
                     context, middle, (magnitude(context, discriminant, fmpq(1, 2)) * way - b) / (a * 2), x, depth
                 )
             ]
+    powers = grouped(e, lambda atom, _: atom.kind == "exp" and x in atom.variables)
+    if len(powers) == 2 and atoms(add(map(lift, powers)), "log"):
+        # Two powers such as u^(p - 1) and v^(p - 1) are worth solving where the exponent drops out.
+        first, second = (log(c) + log(lift(part)) for part, c in powers.items())
+        return [root for root in roots(context, first - second, x, depth - 1) if not atoms(root.value, "exp")]
     return []
 
 
@@ -84,7 +89,7 @@ def inverted(context: Context, monomial: Monomial, value: Expr, x: str, depth: i
     def then(equation: Expr, *positive: Expr) -> list[Root]:
         return [Root(root.value, (*positive, *root.positive)) for root in roots(context, equation, x, depth - 1)]
 
-    if any(atom.kind == "exp" for atom, _ in monomial.powers):
+    if all(atom.kind == "exp" for atom, _ in monomial.powers):
         return then(log(lift(monomial)) - log(value), value) if value.terms else []
     if len(monomial.powers) != 1:
         return []

@@ -58,6 +58,15 @@ def rules(step):
         ("sum", "cos(x) + cos(y) - cos(x + y) <= 3/2", "", []),
         ("listed", "binomial(n, k) <= 2^n", "0 <= k <= n", ["n", "k"]),
         ("monotone", "(a + b + c)^p <= 3^(p - 1)*(a^p + b^p + c^p)", "a > 0, b > 0, c > 0, p >= 1", []),
+        (
+            "instance",
+            "p*log(p) + q*log(q) + r*log(r) <= log(p^2 + q^2 + r^2)",
+            "p > 0, q > 0, r > 0, p + q + r == 1",
+            [],
+        ),
+        ("cases", "u*a + v*b + (1 - u - v)*c > 0", "a > 0, b > 0, c > 0, u >= 0, v >= 0, u + v <= 1", []),
+        ("sum", "sin(x) + sinh(x) >= 2*x", "x >= 0", []),
+        ("sum", "sqrt(1 + x^2) + log(1 + y^2) >= cos(x - y)", "", []),
         ("weaken", "(e*m/d)^d <= (e*m/D)^D", "0 < d <= D, D <= m", []),
     ],
 )

@@ -6,7 +6,7 @@ from functools import cache
 
 from flint import fmpq
 
-from ...kernel.algebra import UNIT, Atom, Expr, add, expand, lift, times, variable
+from ...kernel.algebra import UNIT, ZERO, Atom, Expr, add, expand, lift, times, variable
 from ...kernel.claims import Claim, Relation
 from ...kernel.functions import exp, log, rebuild
 from ...kernel.sequents import Reader
@@ -14,10 +14,9 @@ from ...kernel.signs import NEG, NIL, NONNEG, POS, Fact
 from ...kernel.terms import call, number, total, var
 from ...syntax.plain import read_chain, read_relation
 from ..cone import cone_weights
-from ..plans import Plan, Plans, View, atoms, cases, size
+from ..plans import Plan, Plans, View, atoms, cases, grouped, size
 from ..solving import is_log, ratio
 from ..terms import to_number, to_relation
-from .transforms import grouped
 
 # For each function: a bound, and the range of u on which it holds. The simplest come first.
 BOUNDS = {
@@ -90,10 +89,21 @@ def occurrences(view: View) -> Iterator[tuple[str, Expr, Expr]]:
                 yield atom.kind, atom.args[0], c * lift(part) / atom**1
 
 
+def cut(view: View, lemma: Claim, u: Expr, c: Expr) -> tuple[Fact, Plan]:
+    """What the goal loses when c times a function of u gives way to its bound, and why that is not negative."""
+    gap, signs = Reader(view.context, values={"u": u}).fact(lemma.goal)
+    return Fact(c * gap, NONNEG), Plan(
+        "product", (Fact(c, signs), Fact(gap, signs)), {-1: Plan("instance", (lemma, u))}
+    )
+
+
 def by_amplitude(view: View) -> Plans:
-    """Far out, sines and cosines matter only in that they lie between -1 and 1."""
+    """Far out, sines and cosines matter only in that they lie between -1 and 1. So does the cosine of a sum."""
     if atoms(view.expr, "sin", "cos"):
         yield from (plan for plan in by_bound(view, amplitude=True) if plan.rule == "sum")
+        waves = Expr({m: c for m, c in view.expr.terms.items() if {a.kind for a, _ in m.powers} & {"sin", "cos"}})
+        if len(waves.variables) > 1 and len(view.expr.terms) > len(waves.terms) + 1:
+            yield Plan("sum", (Fact(waves + max(map(abs, waves.terms.values())), NONNEG),))
 
 
 def by_bound(view: View, amplitude: bool = False) -> Plans:
@@ -114,10 +124,30 @@ def by_bound(view: View, amplitude: bool = False) -> Plans:
                 continue
             gap, signs = reader.fact(lemma.goal)
             if signs == way | NIL and not view.samples.seen(rest := view.expr - c * gap) & NEG:
-                product = Plan("product", (Fact(c, signs), Fact(gap, signs)), {-1: Plan("instance", (lemma, u))})
-                found.append((size(expand(rest)), Plan("sum", (Fact(c * gap, NONNEG),), {-2: product})))
+                part, proof = cut(view, lemma, u, c)
+                found.append((size(expand(rest)), Plan("sum", (part,), {-2: proof})))
     yield from (plan for _, plan in sorted(found, key=lambda entry: entry[0]))
     yield from unsettled
+
+
+def by_tangents(view: View) -> Plans:
+    """Jensen's inequality: share one logarithm out among the others by their weights, and take each one's tangent."""
+    families: dict[Expr, Expr] = {}  # each weight, and the sum of logarithms that it multiplies
+    for part, c in grouped(view.expr, lambda atom, _: atom.kind == "log").items():
+        if is_log(part):
+            weight = next((known for known in families if ratio(c, known)), -c if view.guess(c) == NEG else c)
+            families[weight] = families.get(weight, ZERO) + lift(part) * ratio(c, weight)
+    if view.signs != NONNEG or not 4 <= len(families) <= 9 or any(view.guess(c) != POS for c in families):
+        return
+    tangent = next(lemma for lemma in lemmas("log") if lemma.goal == read_relation("log(u) >= 1 - 1/u"))
+    for whole, shared in families.items():
+        others = [c for c in families if c is not whole]
+        shares = cone_weights([expand(c).terms for c in others], expand(whole).terms) or []
+        points = [exp(view.context, families[c] + shared * share) for c, share in zip(others, shares, strict=False)]
+        cuts = [cut(view, tangent, u, c) for u, c in zip(points, others, strict=False)]
+        if cuts:
+            proofs = {i: proof for i, (_, proof) in enumerate(cuts, -len(cuts) - 1)}
+            yield Plan("sum", tuple(part for part, _ in cuts), proofs)
 
 
 def on_circle(view: View) -> Plans:

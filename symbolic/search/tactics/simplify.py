@@ -34,6 +34,15 @@ def eliminate_equality(view: View) -> Plans:
             yield nonzero or Plan("substitute", (variable(x), factor(-factor(rest) / slope)))
 
 
+def by_weights(view: View) -> Plans:
+    """A mixture of positive terms is positive as soon as one weight is, so take the weights' zeros in turn."""
+    if view.signs == POS and len(view.expr.terms) > 2 and view.context.termwise(view.expr) == NONNEG:
+        for monomial, _ in view.expr.ordered:
+            weak = [atom.value for atom, k in monomial.powers if view.context.sign(atom**k) & NIL]
+            if len(weak) == 1 and all(atom.kind == "var" and k == 1 for atom, k in weak[0].powers):
+                yield cases(weak[0], NIL, NONZERO)
+
+
 def solve_equality(view: View) -> Plans:
     """Split an equation into its factors, or into its roots."""
     for e in (e for e, signs in view.context.facts if signs == NIL):

@@ -1,28 +1,19 @@
 """Recasting a goal: logarithms, exponentials and powers of both sides, and changes of variable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import lcm
 
 from flint import fmpq
 
-from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, Monomial, Rational, add, expand, factor, lift, variable
+from ...kernel.algebra import ONE, UNIT, ZERO, Atom, Expr, add, expand, factor, lift, variable
 from ...kernel.functions import log
 from ...kernel.sequents import Reader
 from ...kernel.signs import ANY, NEG, NIL, NONZERO, POS, Fact
 from ...kernel.terms import Term
-from ..plans import Plan, Plans, View, atoms, cases, factors, size
+from ..plans import Plan, Plans, View, atoms, cases, factors, grouped, size
 from ..samples import affine_parts
 from ..solving import combined_logs, roots
-
-
-def grouped(e: Expr, wanted: Callable[[Atom, Rational], bool]) -> dict[Monomial, Expr]:
-    """The terms of `e` by their part in the wanted powers, with the coefficients of those parts."""
-    groups: dict[Monomial, list[Expr]] = {}
-    for monomial, c in e.ordered:
-        part = Monomial(power for power in monomial.powers if wanted(*power))
-        groups.setdefault(part, []).append(Expr({monomial: c}) * lift(part.raised(-1)))
-    return {part: add(terms) for part, terms in groups.items()}
 
 
 def by_sign(view: View) -> list[Expr]:
