@@ -162,6 +162,21 @@ def test_a_hinted_square_is_used():
     assert rules(proof) == {"step", "unfold", "sum"}
 
 
+def test_a_hinted_square_root_takes_the_sign_of_its_variable():
+    result = decide(claim("exp(x^2) >= 1 + x^2"), 30, read_hints(substitutions=["u = x^2"]))
+    assert "change" in rules(result.judgement.certificate.proof)
+
+
+def test_hinted_lemmas_are_summed_with_the_equations():
+    entropy = claim("p*log(p) + q*log(q) <= log(s)", "p > 0, q > 0, p + q == 1, s == p^2 + q^2")
+    step = decide(
+        entropy, 60, read_hints(lemmas=[f"{x}*log({x}/s) <= {x}^2/s - {x}" for x in "pq"])
+    ).judgement.certificate.proof
+    while step.rule != "sum":
+        assert step.rule in ("step", "unfold")
+        step = step.premises[-1]
+
+
 def test_a_programme_multiplies_hypotheses():
     (goal,) = unfold(claim("a*c + b*d + (a - d)^2 >= a*d + b*c", "a >= b, c >= d"))
     (plan,) = products_of_facts(View(goal))

@@ -102,9 +102,13 @@ def changes(view: View, definition: Expr, x: str, name: str | None = None) -> Pl
     name = name or view.fresh()
     positive = view.guess(definition) == POS
     context = view.context.assuming(Fact(variable(name), POS)) if positive else view.context
-    for value, _ in roots(context, variable(name) - definition, x)[:1]:
+    values = [root.value for root in roots(context, variable(name) - definition, x)]
+    for value in values[:1]:
         doubts = [atom.value for atom, k in value.powers if k < 0 and name not in atom.variables]
         unsettled = next(filter(None, map(view.settle, doubts)), None)
+        if -value in values:  # an even power, whose root must take the sign of x
+            unsettled = unsettled or view.settle(variable(x), False)
+            value = -value if view.context.sign(variable(x)) & NEG else value
         unsettled = unsettled or (None if affine_parts(definition, x) else view.settle(definition, False))
         yield unsettled or Plan("change", (name, definition, variable(x), value))
 
