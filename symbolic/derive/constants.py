@@ -1,6 +1,7 @@
 """The best constant: a proof at one end of a narrow enclosure, and a witness against all beyond the other."""
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor, log10
 from time import monotonic
@@ -11,7 +12,7 @@ from ..kernel.algebra import expand
 from ..kernel.claims import Certificate, Claim, Relation, Step, Witness
 from ..kernel.context import Context
 from ..kernel.sequents import Reader
-from ..kernel.terms import Rejected, Term, var
+from ..kernel.terms import Rejected, Term, number, var
 from ..kernel.verdicts import check
 from ..result import Hints, Result
 from ..search.proofs import Search, search_for
@@ -142,15 +143,27 @@ def witness_beyond(claim: Claim, beyond: Term, prover: Prover, deadline: float) 
     if witness is None:
         return None
     region = Claim(claim.goal, (Relation(var(name), "<" if claim.minimize else ">", beyond),))
-    lemmas: list[tuple[Relation, Step]] = []
+    # With C in a denominator such as 2 + C*x, a fixed point meets the pole, and one that shrinks as C grows does not.
+    distance = beyond - var(name) if claim.minimize else var(name) - beyond
+    shrinking = replace(witness, values={x: value / (number(1) + distance) for x, value in witness.values.items()})
+    for choice in (witness, shrinking):
+        if (lemmas := proofs_at(choice, claim, region, prover, deadline)) is not None:
+            return replace(choice, lemmas=lemmas)
+    return None
+
+
+def proofs_at(
+    witness: Witness, claim: Claim, region: Claim, prover: Prover, deadline: float
+) -> tuple[tuple[Relation, Step], ...] | None:
+    """Lemmas that make a witness meet the hypotheses and break the goal, for each constant of the region."""
+    lemmas: dict[Relation, Step] = {}
     for relation in (*claim.given, claim.goal.negated()):
-        for atom in witness.atoms or [{}] if name in relation.variables else ():
+        for atom in witness.atoms or [{}]:
             sides = (averaged(side, witness.atoms, witness.probs) for side in (relation.left, relation.right))
             left, right = (side.substitute({**witness.values, **atom}) for side in sides)
             lemma = Relation(left, relation.op, right)
-            if all(lemma != known for known, _ in lemmas) and (
-                proof := prover.prove(region.with_goal(lemma), deadline)
-            ):
-                lemmas.append((lemma, proof))
-                region = region.assuming(lemma)
-    return Witness(witness.values, witness.atoms, witness.probs, tuple(lemmas))
+            if claim.constant in lemma.variables and lemma not in lemmas:
+                if not (proof := prover.prove(region.with_goal(lemma), deadline)):
+                    return None
+                lemmas[lemma], region = proof, region.assuming(lemma)
+    return tuple(lemmas.items())

@@ -197,6 +197,8 @@ def test_cone_weights_are_exact():
         ("cosh(x) <= exp(C*x^2)", "", "minimize", "1/2"),
         ("sin(x) >= C*x", "0 <= x <= pi/2", "maximize", "2/pi"),
         ("log(2*x)/log(x) >= C", "x >= 2", "maximize", "1"),
+        ("(1 + x)*log(1 + x) - x >= x^2/(2 + C*x)", "x >= 0", "minimize", "2/3"),
+        ("exp(x) - 1 - x <= x^2/(2*(1 - C*x))", "x >= 0, C*x < 1", "minimize", "1/3"),
         ("Var[X] <= C", "0 <= X <= 1", "minimize", "1/4"),
         ("log(x) <= C*x^a", "x > 0, a > 0", "minimize", "exp(-1)/a"),
         ("Var[X] <= C", "a < b, a <= X <= b", "minimize", "(a - b)^2/4"),
