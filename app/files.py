@@ -51,6 +51,9 @@ def write_files(directory: Path, files: Mapping[str, str | bytes]) -> None:
     for name in new:
         if os.path.lexists(directory / name) and not ours(name):
             raise _foreign(directory / name)
+    for folder in {directory / parent for name in new for parent in Path(name).parents[:-1]}:
+        if folder.is_symlink() or folder.exists() and not folder.is_dir():
+            raise _foreign(folder)
     _write_manifest(directory, both)  # a run that is interrupted leaves files of either kind
     for name, content in contents.items():
         _replace(directory / name, content)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from lemmacheck import BadInput
@@ -41,6 +43,14 @@ def test_a_conflict_changes_nothing(tmp_path):
     with pytest.raises(BadInput, match="b.md"):
         write_files(tmp_path, {"a.md": "2", "b.md": "2"})
     assert contents(tmp_path) == {"a.md": "1", "b.md": "edited"}
+
+
+@pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to(path.parent)], ids=["file", "link"])
+def test_whatever_stands_in_the_place_of_a_folder_is_a_conflict(tmp_path, make):
+    make(tmp_path / "pages")
+    with pytest.raises(BadInput, match="pages: lemmacheck did not write"):
+        write_files(tmp_path, {"a.md": "1", "pages/deep/b.md": "1"})
+    assert [path.name for path in tmp_path.iterdir()] == ["pages"]
 
 
 def test_an_interrupted_report_can_be_written_again(tmp_path, monkeypatch):
