@@ -63,10 +63,13 @@ def meaning(outcome: Outcome) -> str:
 
 
 def gist(statement: Statement) -> list[Inline]:
-    """Its title, or else its formula."""
+    """Its title, or else its formula with its hypotheses."""
     if statement.title or not statement.claims:
         return prose(statement.title or _opening(statement.note))
-    return listing(map(chain, _chains(claim.goal for claim in statement.claims)))
+    text: list[Inline] = []
+    for links in _alike(statement.claims):
+        text += [*listing(map(chain, _chains(link.goal for link in links))), ". ", *_conditions(links)]
+    return text
 
 
 def why(outcome: Outcome) -> list[Inline]:
@@ -107,12 +110,8 @@ def blocks(outcome: Outcome, outcomes: Mapping[str, Outcome], plots: str) -> lis
 
 def _stated(statement: Statement) -> Iterator[Block]:
     """Its formula and its hypotheses."""
-    claims = statement.claims
-    if len({claim.with_goal(claims[0].goal) for claim in claims}) > 1:
-        for claim in claims:
-            yield from _claim([claim])
-    elif claims:
-        yield from _claim(claims)
+    for links in _alike(statement.claims):
+        yield from _claim(links)
     if statement.probability:
         yield Paragraph(["Stated with probability at least ", formula(statement.probability), "."])
 
@@ -120,8 +119,13 @@ def _stated(statement: Statement) -> Iterator[Block]:
 def _claim(links: Sequence[Claim]) -> Iterator[Block]:
     """Links that have the same hypotheses."""
     yield from map(Equation, map(chain, _chains(link.goal for link in links)))
-    if conditions := _conditions(links[0], frozenset().union(*(link.variables for link in links))):
+    if conditions := _conditions(links):
         yield Paragraph(conditions)
+
+
+def _alike(links: Sequence[Claim]) -> list[Sequence[Claim]]:
+    """The links together if they have the same hypotheses, or else one by one."""
+    return [links] if len({link.with_goal(links[0].goal) for link in links}) == 1 else [[link] for link in links]
 
 
 def _chains(relations: Iterable[Relation]) -> list[list[Relation]]:
@@ -135,7 +139,8 @@ def _chains(relations: Iterable[Relation]) -> list[list[Relation]]:
     return chains
 
 
-def _conditions(claim: Claim, shown: frozenset[str]) -> list[Inline]:
+def _conditions(links: Sequence[Claim]) -> list[Inline]:
+    claim, shown = links[0], frozenset().union(*(link.variables for link in links))
     text: list[Inline] = ["Given ", *listing(map(chain, _chains(claim.given))), ". "] if claim.given else []
     for declared, one, many in ((claim.integers, "an integer", "integers"), (claim.random, "random", "random")):
         if names := declared & shown:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -124,20 +124,30 @@ def from_latex(latex: str, plain: str) -> Math | Code:
             return Math(tuple(typeset(latex)), clean(plain))
     except Unsupported:
         pass
+    return _as_text(plain)
+
+
+def _as_text(plain: str) -> Code:
     return Code(plain if len(plain) <= LONGEST_TEXT else f"{plain[:LONGEST_TEXT]}… ({len(plain)} characters)")
 
 
 def formula(subject: Term | Relation | Display) -> Math | Code:
-    return from_latex(*subject) if isinstance(subject, Display) else from_latex(_latex(subject), show(subject))
+    return from_latex(*subject) if isinstance(subject, Display) else _continued(subject, [])
 
 
 def chain(links: Sequence[Relation]) -> Math | Code:
     """Each link after the first starts where the one before it ends."""
-    latex, plain = _latex(links[0]), show(links[0])
-    for link in links[1:]:
-        latex += _latex(Relation(number(0), link.op, link.right)).removeprefix("0")
-        plain += f" {link.op} {show(link.right)}"
-    return from_latex(latex, plain)
+    return _continued(links[0], [Relation(number(0), link.op, link.right) for link in links[1:]])
+
+
+def _continued(first: Term | Relation, tails: Sequence[Relation]) -> Math | Code:
+    """Each tail has a 0 for its left side. LaTeX is slow to write, so none is written for what is far too long."""
+
+    def written(write: Callable[[Term | Relation], str]) -> str:
+        return write(first) + "".join(write(tail).removeprefix("0") for tail in tails)
+
+    plain = written(show)
+    return from_latex(written(_latex), plain) if len(plain) <= LONGEST_TEXT else _as_text(plain)
 
 
 def _latex(subject: Term | Relation) -> str:

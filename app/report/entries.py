@@ -47,7 +47,7 @@ class Entry:
     def fallen(self) -> bool:
         return self.verdict in FALLEN
 
-    @property
+    @cached_property
     def gist(self) -> list[Inline]:
         return content.gist(self.outcome.statement)
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from lemmacheck.checks.targets import load
-from lemmacheck.report import write_report
-from lemmacheck.report.document import Item, Proof, slugs
+from lemmacheck.report import document, write_report
+from lemmacheck.report.document import Item, Proof, formula, slugs
 from lemmacheck.spec import Curve, Paper, Plot
 from lemmacheck.symbolic.kernel.certificates import verify
-from lemmacheck.symbolic.syntax.plain import BadInput
+from lemmacheck.symbolic.syntax.plain import BadInput, read_term
 
 
 def entry(folder, id):
@@ -162,3 +162,12 @@ def test_a_variant_that_the_search_proved_is_offered(report):
 
 def test_a_deduction_cites_the_statements_that_it_uses(report):
     assert r"- By [square](steps.md#square), use $2 a b \le a^2 + b^2$ at $a = T$" in entry(report, "theorem-1")
+
+
+def test_the_overview_gives_a_formula_with_its_hypotheses(report):
+    assert r"$x \le x^2$. Given $x \ge 0$." in (report / "small.md").read_text(encoding="utf-8")
+
+
+def test_no_latex_is_written_for_a_formula_that_is_far_too_long(monkeypatch):
+    monkeypatch.delattr(document, "to_latex")
+    assert formula(read_term("x + " * 2000 + "x")).text.endswith("(8001 characters)")
