@@ -105,7 +105,7 @@ def advice(file: str, displays: list[Formula]) -> str:
     opening = f"{file}: no formula is marked, so nothing was checked. "
     if not entries:
         return opening + (
-            f"None of its {len(displays)} displays can be read as a claim. "
+            "It has no display that can be read as a claim. "
             "To check a formula, or to see why it is not read, put `% lemmacheck:` on the line before it."
         )
     return "\n".join([opening + "Put a comment on the line before a display.", *entries])

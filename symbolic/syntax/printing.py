@@ -1,5 +1,6 @@
 """Writes terms in the plain syntax, so that reading the text gives the same term."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
@@ -35,6 +36,15 @@ def _decimal(value: Fraction) -> str:
     return f"{digits[:-places]}.{digits[-places:].rstrip('0')}" if places else digits
 
 
+def with_signs(term: Term, write: Callable[[Term, int], str]) -> str:
+    """A sum or a negation. `write` takes each part and its context."""
+    first, *others = term.args
+    if term.op == "neg":
+        return "-" + write(first, PRODUCT)
+    rest = [f" - {write(a.args[0], PRODUCT)}" if a.op == "neg" else f" + {write(a, PRODUCT)}" for a in others]
+    return "".join([write(first, SIGNED), *rest])
+
+
 def _show(term: Term, context: int) -> str:
     """Bracket the term if it binds more loosely than its context."""
     op, args = term.op, term.args
@@ -42,11 +52,8 @@ def _show(term: Term, context: int) -> str:
         text = _decimal(term.value)
     elif not args:
         text = term.name or op
-    elif op == "add":
-        rest = (f" - {_show(a.args[0], PRODUCT)}" if a.op == "neg" else f" + {_show(a, PRODUCT)}" for a in args[1:])
-        text = "".join([_show(args[0], SIGNED), *rest])
-    elif op == "neg":
-        text = "-" + _show(args[0], PRODUCT)
+    elif op in ("add", "neg"):
+        text = with_signs(term, _show)
     elif op == "mul":
         first = _show(args[0], PRODUCT if args[0].op == "div" else POWER)
         text = "*".join([first, *(_show(arg, POWER) for arg in args[1:])])

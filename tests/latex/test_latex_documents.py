@@ -218,6 +218,8 @@ def test_included_files_and_styles():
         ("% lemmacheck: uses a\n\\[ x < 1 \\label{a} \\]", "paper.tex:2: a cycle: a uses a"),
         ("\n\\input{nowhere}", "paper.tex:2: \\input names 'nowhere'"),
         ("\n\\input{./paper}", "paper.tex:2: paper.tex includes itself"),
+        ("\\def\\a{\\input{\\a}}\n\\a", "paper.tex:2: \\input cannot be used here"),
+        ("\\def\\a{\\a}\n\\input{\\a}", "paper.tex:2: the expansion of \\a does not end"),
         ("\n\\iffalse " + MARK, "paper.tex:2: \\iffalse has no \\fi"),
         ("\\begin{comment}\n" + MARK, "paper.tex:1: \\begin{comment} is never closed"),
         ("\\def\\a{\\a\\a}\n\\a", "paper.tex:2: the expansion of \\a does not end"),
@@ -261,7 +263,7 @@ def test_a_paper_without_directives_gets_comments_that_work():
         r"% lemmacheck: function R; given T \ge 0",
     ]
     assert len(claims("\n".join([lines[3], displays[0], lines[6], displays[1]]))) == 2
-    assert "None of its 1 displays" in refusal(displays[3])
+    assert "It has no display that can be read" in refusal(displays[3])
 
 
 def test_a_suggestion_keeps_the_spelling_and_picks_the_links_that_can_hold():

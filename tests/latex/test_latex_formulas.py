@@ -66,6 +66,8 @@ def test_readings(latex, expected):
         (r"\newcommand{\nn}{2n}", r"\frac1\nn \le x^\nn", "1/(2*n) <= x^2*n"),
         (r"\usepackage{amsmath, commath}", r"\abs{x} \le \del[2]{1 + x}^2", "abs(x) <= (1 + x)^2"),
         (r"\newcommand{\half}{\frac12}", r"x^\half \le \half x", "x^(1/2) <= 1/2*x"),
+        (r"\def\nn{2n} \def\f{\frac}", r"\f \nn {\f\nn\nn} \le \hat x", "2*n/(2*n/(2*n)) <= x_hat"),
+        (r"\def\nt{\addtocounter{equation}{1}\tag{\theequation}}", r"x \le 1 \nt", "x <= 1"),
         (r"\def\c{1} \providecommand{\c}{2} {\def\c{3}}", r"\c \le 1", "1 <= 1"),
         (r"\newif\ifbig \bigtrue \ifbig \def\c{9} \else \def\c{1} \fi", r"\c \le 1", "9 <= 1"),
         (r"\def\v{0} \ifnum\v=1 \def\c{9} \else \def\c{1} \fi", r"\c \le 1", "1 <= 1"),
@@ -140,12 +142,18 @@ def test_a_witness_is_doubted_when_something_was_left_out(latex, doubtful):
 
 
 @pytest.mark.parametrize(
-    ("opening", "closing"), [("(", ")"), (r"\sqrt{", "}"), ("e^{", "}"), (r"\log ", ""), ("", "/x")]
+    ("opening", "closing"), [("(", ")"), (r"\sqrt{", "}"), ("e^{", "}"), (r"\log ", ""), (r"\frac{1}{", "}")]
 )
 def test_depth_limit(opening, closing):
     assert shown(opening * 190 + "x" + closing * 190 + r" \le 1")
     with pytest.raises(BadInput, match="200 levels"):
         read_latex(opening * 5000 + "x" + closing * 5000 + r" \le 1")
+
+
+def test_a_formula_may_be_both_deep_and_long():
+    assert shown(r"\frac{1}{" * 150 + r"\alpha + " * 5000 + "1" + "}" * 150 + r" \ge 0")
+    with pytest.raises(BadInput, match="200 levels"):
+        read_latex(r"x/x \cdot " * 5000 + r"x \le 1")
 
 
 def test_length_limit():

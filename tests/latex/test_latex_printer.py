@@ -46,6 +46,7 @@ def test_reading_what_was_printed_gives_the_same_term(left, op, right):
         ("p*(1 - p) < 1/4", r"p \, (1 - p) < \frac{1}{4}"),
         ("theta_hat_t <~ x_star_i", r"\hat{\theta}_{t} \lesssim x_{i}^{*}"),
         ("Var[Y] == 2*3*log(1/delta)", r"\operatorname{Var}[Y] = 2 \cdot 3 \log\left(\frac{1}{\delta}\right)"),
+        ("E[X - E[X]]^2 == 0", r"(\mathbb{E}[X - \mathbb{E}[X]])^{2} = 0"),
         ("eps_est != x_t_plus_1", r"\mathit{eps}_{\mathrm{est}} \ne x_{t+1}"),
     ],
 )

@@ -51,6 +51,7 @@ class Expander(Stream):
         self.flags: dict[str, bool | None] = {"true": True, "false": False}
         self.hidden: set[str] = set()  # environments that are comments
         self.in_math = False
+        self.due: list[int] = []  # for each argument that a command such as \frac awaits, the groups open around it
         self.in_package = False
         self.packages: set[Path] = set()
         self.folder: Path | None = None
@@ -91,6 +92,10 @@ class Expander(Stream):
 
     def next(self) -> str:
         while True:
+            while self.due and self.due[-1] >= len(self.groups):
+                if self.due.pop() == len(self.groups):
+                    self._brace_argument()
+                    break
             token = self.take()
             if token in (r"\begin", r"\end"):
                 token = f"{token}{{{self.name()}}}"
@@ -129,18 +134,13 @@ class Expander(Stream):
             self.flags[setting[1]] = None if self.undecided else setting[2] == "true"
             return ""
         if self.in_math:
-            self._brace_arguments(token)
+            self.due += [len(self.groups)] * ARGUMENTS.get(SYNONYMS.get(token, token), 0)
         return token
 
-    def _brace_arguments(self, command: str) -> None:
+    def _brace_argument(self) -> None:
         r"""In `\frac1\size`, the denominator is all that `\size` expands to."""
-        tokens = []
-        for _ in range(ARGUMENTS.get(SYNONYMS.get(command, command), 0)):
-            first = self.peek()
-            braced = first == "{" or first in self.macros
-            tokens += ["{", *self.argument(), "}"] if braced else self.argument()
-        if tokens:
-            self.insert(tokens, command)
+        if token := self.single():
+            self.returned += ["}", token, "{"] if token in self.macros else [token]
 
     def _leave_group(self) -> None:
         for name, macro in self.groups.pop().items():
@@ -244,6 +244,8 @@ class Expander(Stream):
         raise start.error(rf"{opener:.40} has no \fi")
 
     def _input(self, command: str) -> None:
+        if self.folder is None:
+            raise self.error(f"{command} cannot be used here")
         if self.peek() == "{":
             name = self._file_name()
         else:
@@ -251,8 +253,6 @@ class Expander(Stream):
             self.returned += filter(None, [rest])
         if command.endswith("import"):
             name += "/" + self._file_name()
-        if self.folder is None:
-            raise self.error(f"{command} cannot be used here")
         name = name.strip().strip('"')
         folders = [self.folder, Path(self.place.file).parent]
         found = _first_file([folder / (name + suffix) for folder in folders for suffix in (".tex", "")])
@@ -266,7 +266,11 @@ class Expander(Stream):
             raise self.error(str(error)) from None
 
     def _file_name(self) -> str:
-        return "".join(self.expand(self.name())).strip()
+        name = self.name()
+        try:
+            return "".join(self.expand(name)).strip()
+        except BadInput as error:
+            raise self.error(str(error)) from None
 
     def _packages(self, _: str) -> None:
         """Take the definitions from the styles that lie beside the paper."""

@@ -27,6 +27,7 @@ from .scope import Scope
 from .symbols import ACCENTS, ALL_RELATIONS, BUILT_IN, EXTREMA, FUNCTIONS, LATTICE, OTHER_FUNCTIONS, TIMES, commands
 
 _ENCLOSING = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_NAMED = OTHER_FUNCTIONS.union(FUNCTIONS)
 _NOT_VECTORS = commands("frac gamma rho eta")
 _BIG_OPERATORS = {"Sigma": r"\sum", "Pi": r"\prod"}
 
@@ -122,7 +123,7 @@ class _Product:
                 factors, quotients = [_multiply(factors) / self.factor()], quotients + 1
                 if quotients > MAX_LEVELS:
                     raise too_deep()
-                if not (self.done or self.next.among(TIMES | {"/"})):
+                if not (self.done or self.next.among(TIMES)):
                     above, below, rest = self.nodes[:slash], self.nodes[slash + 1 : self.position], self.rest()
                     forms = "{0}/({1} {2})", "({0}/{1}) {2}"
                     raise ambiguous(self.nodes, *(form.format(*map(excerpt, (above, below, rest))) for form in forms))
@@ -192,7 +193,7 @@ class _Product:
         if node.among(EXTREMA) or node.kind == "word" and node.text in CALLS:
             return self.call(node)
         if node.among(OTHER_FUNCTIONS):
-            return self.applied(node) if self.next.opens(*GROUPING) else self.scope.fragment([node, self.take()], False)
+            return self.applied(node) if self.next.opens(*GROUPING) else self.unbracketed(node)
         if name := symbol(node):
             return self.named(node, name)
         return self.power(node)
@@ -269,6 +270,13 @@ class _Product:
         sign = known if nonnegative is None else nonnegative
         return self.raised(self.raised(self.scope.fragment(nodes, sign, chance), early), late)
 
+    def unbracketed(self, head: Node) -> Term:
+        """A function that is not in the claim language, with the one symbol or group that follows it."""
+        start, argument = self.position, self.take()
+        if argument.kind != "group":
+            self.end_argument(head, start)
+        return self.scope.fragment([head, argument], False)
+
     def named(self, node: Node, name: Symbol) -> Term:
         if is_typed_word(node.typed) and not node.typed.startswith("\\"):
             run = node.typed[:40]
@@ -281,9 +289,16 @@ class _Product:
         identifier = name.head if constant else self.scope.names.of_symbol(name)
         if identifier not in self.scope.spellings:
             self.scope.spellings[identifier] = source([unpowered(node)])
+        if constant and at(self.nodes, self.position - 2).kind == "number":
+            self.scope.scalars.add(identifier)  # the constant of `2\pi(n + 1)`
         if self.next.opens(*GROUPING) and not (identifier == "e" and power):
             if self.scope.is_call(node, name, identifier, self.next):
                 return self.applied(node)
+        elif (
+            node.typed == r"\operatorname" and not node.sub and symbol(self.next) and not self.scope.is_real(identifier)
+        ):
+            word, argument = excerpt([node]), excerpt([self.next])
+            raise ambiguous([node, self.next], f"{word}({argument})", rf"{word} \cdot {argument}")
         else:
             self.scope.scalars.add(identifier)
         if identifier == "e" and power:
@@ -300,7 +315,7 @@ class _Product:
             arguments = arguments.inside[0]
         if not head.bare or arguments.sub or not (arguments.opens(*GROUPING) or arguments.kind == "group"):
             raise BadInput(f"`{excerpt([head])}` needs its arguments in brackets")
-        parts, arity = items(arguments.inside), ARITY[op]
+        parts, arity = split(arguments.inside, lambda node: node.is_sign(",", ";"))[0], ARITY[op]
         if any(fragments.has_separator(part) or source(part) == r"\dots" for part in parts):
             return self.raised(self.scope.fragment([head, replace(arguments, sup=[])], False), arguments.sup)
         if len(parts) != arity if arity else len(parts) < 2:
@@ -326,13 +341,17 @@ class _Product:
             raise self.scope.factors[term.name]
         if node.text == head.text and node.among(FUNCTIONS) and not self.open_ended:
             return term, []  # `\log\log(n)` ends with its bracket
+        self.end_argument(head, start)
+        return term, []
+
+    def end_argument(self, head: Node, start: int) -> None:
+        """Without brackets, an argument plainly ends only at a product sign or at another function of its kind."""
         second = at(self.nodes, self.position + 1)
-        alike = self.next.among(FUNCTIONS) if head.among(FUNCTIONS) else fragments.average(self.next, second)
+        alike = self.next.among(_NAMED) if head.among(_NAMED) else fragments.average(self.next, second)
         if not (self.done or self.next.among(TIMES) or alike):
-            inside, rest = excerpt(self.nodes[start : self.position]), excerpt(self.rest())
+            name, inside, rest = map(excerpt, ([head], self.nodes[start : self.position], self.rest()))
             raise ambiguous([head, *self.nodes[start:]], f"{name}({inside} {rest})", f"{name}({inside}) {rest}")
         self.open_ended = True
-        return term, []
 
     def function(self, head: Node) -> Term:
         op, name = FUNCTIONS[head.text], head.text
@@ -354,9 +373,7 @@ class _Product:
         if bracket.kind == "group" and len(bracket.inside) == 1 and bracket.bare:
             self.nodes[self.position] = bracket = bracket.inside[0]
         if op == "E" and bracket.opens("(") and bracket.sup and len(bracket.inside) > 1:
-            inside, exponent = excerpt(bracket.inside), excerpt(bracket.sup)
-            forms = rf"\mathbb{{E}}[({inside})^{{{exponent}}}]", rf"\mathbb{{E}}[{inside}]^{{{exponent}}}"
-            raise ambiguous([head, bracket], *forms)
+            raise _moment_or_power(head, bracket)
         if bracket.opens(*GROUPING) and not head.sub and source(head.sup).isdecimal():
             return self.raised(self.average(replace(head, sup=[]), op), head.sup)
         if not bracket.opens(*GROUPING) and (not head.bare or op == "Cov"):
@@ -373,8 +390,22 @@ class _Product:
             return self.raised(call("E", call("mul", x, y)) - call("E", x) * call("E", y), bracket.sup)
         argument, late = self.argument(head, GROUPING)
         term = call(op, argument)
+        if late and is_centred(term):
+            raise _moment_or_power(head, bracket)
         self.scope.averages[term] = whole if bracket.opens(*GROUPING) else self.nodes[start : self.position]
         return self.raised(term, late)
+
+
+def is_centred(term: Term) -> bool:
+    """Whether it is like `E[X - E[X]]`. Authors put a power after that for a central moment."""
+    parts = term.args[0].args if term.op == "E" and term.args[0].op == "add" else ()
+    return any(part.op == "neg" and part.args[0].op == "E" for part in parts)
+
+
+def _moment_or_power(head: Node, bracket: Node) -> BadInput:
+    inside, exponent = excerpt(bracket.inside), excerpt(bracket.sup)
+    forms = rf"\mathbb{{E}}[({inside})^{{{exponent}}}]", rf"(\mathbb{{E}}[{inside}])^{{{exponent}}}"
+    return ambiguous([head, bracket], *forms)
 
 
 def _unreadable(node: Node, nodes: list[Node]) -> BadInput:

@@ -18,7 +18,10 @@ _TWO_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", ":=": r"\coloneqq", "=:": r
 _DIRECTED_BARS = {"|": "vert", r"\|": "Vert"}
 _MATH_SHIFTS = frozenset(("$", r"\(", r"\)", r"\[", r"\]"))
 _BLANKS = symbols.SPACES | {r"\quad", "{", "}"}
+_FORMULA_END = re.compile(r"$|\$|\\\]|\\end\{")
 _DEFINING = ("def", "Delta", "triangle")
+# Over a relation, these make it one between distributions. A tag has brackets: `(d)`.
+_IN_LAW = ("d", "D", "L", "law", "dist", "st", "cx", "icx", "lr")
 _DIGITS = frozenset("0123456789")
 _POINTS = {"pt": 1, "mu": 0.55, "mm": 2.85, "cm": 28.5, "in": 72, "em": 10, "ex": 4.3}
 _DIMENSION = re.compile(rf"^ *(-?[0-9]*\.?[0-9]+) *({'|'.join(_POINTS)}) ?")
@@ -115,6 +118,10 @@ class _Builder:
         taken = self.atoms[start : self.position]
         return taken[1:-1] if len(taken) > 1 else taken
 
+    def skip_option(self) -> None:
+        while self.take().text != "]":
+            pass
+
     def skip_layout(self) -> int:
         """Pass over what does not print as a symbol, and count the spaces in it."""
         spaces = 0
@@ -122,11 +129,17 @@ class _Builder:
             text = self.peek()
             if text in symbols.SIZES:
                 self.direct_bar(self.take().text)
-            elif text in symbols.WITH_HIDDEN_ARGUMENT or text in (r"\hspace", r"\mspace"):
+            elif text in symbols.HIDDEN_ARGUMENTS:
                 self.take()
                 self.accept("*")
-                argument = self.skip_argument()
-                spaces += _spaces(_prose(argument)) if text in (r"\hspace", r"\mspace") else 0
+                if self.peek() == "[":
+                    self.skip_option()
+                hidden = [self.skip_argument() for _ in range(symbols.HIDDEN_ARGUMENTS[text])]
+                spaces += _spaces(_prose(hidden[0])) if text in (r"\hspace", r"\mspace") else 0
+            elif text in (r"\eqno", r"\leqno"):
+                self.position = len(self.atoms)
+            elif text in symbols.END_OF_PROOF and _FORMULA_END.match(self.peek(1)):
+                self.take()
             elif text in symbols.SPACES or text in symbols.INVISIBLE or text in _MATH_SHIFTS:
                 spaces += self.take().text in symbols.SPACES
             elif text.startswith((r"\begin{", r"\end{")) and self.is_layout(name := text.partition("{")[2][:-1]):
@@ -323,12 +336,14 @@ class _Builder:
                     self.skip_note()
             return self.unwrap(group)
         if text == r"\overset":
-            note = "".join(atom.text for atom in self.skip_argument())
-            base = self.argument(level, text)
+            texts = [atom.text for atom in self.skip_argument()]
+            note, base = "".join(texts), self.argument(level, text)
             if len(base) != 1 or not base[0].among(ALL_RELATIONS):
                 return [Node("block", rf"\overset{{{note}}}{{{source(base)}}}", line)]
-            defines = base[0].text == "=" and re.sub(r"\\(?!Delta|triangle)[a-z]+|\W", "", note) in _DEFINING
-            return [Node("sign", r"\coloneqq", line)] if defines else base
+            word = re.sub(r"\W", "", "".join(t for t in texts if not is_command(t) or t[1:] in _DEFINING))
+            if word in _IN_LAW and "(" not in note:
+                raise BadInput(f"`{word}` over `{source(base)}` compares distributions; for a tag, write `({word})`")
+            return [Node("sign", r"\coloneqq", line)] if base[0].text == "=" and word in _DEFINING else base
         if text in (r"\intertext", r"\shortintertext"):
             self.skip_argument()
             return [Node("sign", "\\\\", line)]
@@ -349,8 +364,7 @@ class _Builder:
         if text == "\\\\":
             self.position += self.touches() and self.peek() == "*"
             if _LENGTH.match(self.upcoming(12)):
-                while self.take().text != "]":
-                    pass
+                self.skip_option()
             if self.one_row:
                 return []
         elif text == "!" and self.peek() == "=" and self.touches():

@@ -6,13 +6,13 @@ from functools import lru_cache
 from ...kernel.claims import Relation
 from ...kernel.terms import Term
 from ..plain import BadInput, show
-from .expressions import read_expression
+from ..printing import ATOM, POWER, PRODUCT, SIGNED, SUM, with_signs
+from .expressions import is_centred, read_expression
 from .layout import read_nodes
 from .scope import Scope
 from .symbols import ACCENTS, FUNCTIONS, GREEK, LANDAU, RELATIONS
 from .tokens import Place, tokenize
 
-SUM, SIGNED, PRODUCT, POWER, ATOM = range(5)
 _BINDING = {"add": SUM, "neg": SIGNED, "mul": PRODUCT}
 _RELATIONS = {op: command for command, op in RELATIONS.items()}
 _FUNCTIONS = {op: command for command, op in FUNCTIONS.items()}
@@ -40,11 +40,8 @@ def _print(term: Term, context: int) -> str:
     """Bracket the term if it binds more loosely than its context."""
     op, args = term.op, term.args
     binding = _BINDING.get(op, ATOM if not args or op in (*_FENCES, "E", "Var", "binomial") else POWER)
-    if op == "add":
-        rest = (f" - {_print(a.args[0], PRODUCT)}" if a.op == "neg" else f" + {_print(a, PRODUCT)}" for a in args[1:])
-        text = "".join([_print(args[0], SIGNED), *rest])
-    elif op == "neg":
-        text = "-" + _print(args[0], PRODUCT)
+    if op in ("add", "neg"):
+        text = with_signs(term, _print)
     elif op == "mul":
         factors = [_print(arg, POWER) for arg in args]
         text = factors[0] + "".join(_times(a, b) + b for a, b in zip(factors, factors[1:], strict=False))
@@ -61,7 +58,7 @@ def _power(base: Term, exponent: str) -> str:
     text = _print(base, ATOM)
     # After a name, these would be read as part of it.
     label = exponent.startswith(("(", r"\left(")) or exponent == r"\pi"
-    if base.op == "e" or base.op in ("var", "pi") and (label or "^" in text):
+    if base.op == "e" or is_centred(base) or base.op in ("var", "pi") and (label or "^" in text):
         text = f"({text})"
     return f"{text}^{{{exponent}}}"
 

@@ -45,12 +45,15 @@ class Scope:
         self.fragments[name] = Fragment(latex, sign or chance, chance, free)
         return var(name)
 
+    def is_real(self, identifier: str) -> bool:
+        return identifier in self.reals or self.standing("real", identifier)
+
     def is_call(self, node: Node, name: Symbol, identifier: str, bracket: Node) -> bool:
         """Tell `f(x)` from `p(1-p)`."""
         spellings = {identifier, "_".join([name.head, *name.marks])}
         if spellings & self.functions or any(self.standing("function", name) for name in spellings):
             return True
-        if identifier in self.reals or self.standing("real", identifier):
+        if self.is_real(identifier):
             return fragments.has_separator(bracket.inside)
         head, inside = excerpt([node]), excerpt(bracket.inside)
         if name.head in LANDAU and not name.sub and not fragments.has_separator(bracket.inside):

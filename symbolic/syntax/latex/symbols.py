@@ -13,8 +13,8 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεϵζηθϑικϰλμνξπϖρ
 
 # Each spelling on the right is read as the one on the left.
 _SPELLINGS = {
-    r"\le": r"\leq \leqslant \leqq ≤ ⩽",
-    r"\ge": r"\geq \geqslant \geqq ≥ ⩾",
+    r"\le": r"\leq \leqslant \leqq \eqslantless ≤ ⩽",
+    r"\ge": r"\geq \geqslant \geqq \eqslantgtr ≥ ⩾",
     r"\ne": r"\neq ≠",
     "<": r"\lt",
     ">": r"\gt",
@@ -60,7 +60,7 @@ _SPELLINGS = {
     r"\overset": r"\stackrel \underset",
     r"\underbrace": r"\overbrace \underbracket \overbracket",
     r"\ref": r"\eqref \cref \Cref \autoref \cite \citep \citet",
-    r"\ensuremath": r"\mathop \mathord \mathbin \mathrel \mathinner \boxed \lefteqn \smash \mathclap \mathllap "
+    r"\ensuremath": r"\mathop \mathord \mathbin \mathrel \mathinner \boxed \lefteqn \mathclap \mathllap "
     r"\mathrlap \shoveleft \shoveright \Aboxed \mathnormal",
     **{"\\" + name: letter + rf" \var{name}" * name[0].isupper() for name, letter in GREEK.items()},
 }
@@ -114,7 +114,14 @@ INVISIBLE = KERNS | commands(
     "footnotesize scriptsize tiny normalsize large boldmath allowdisplaybreaks footnotemark displaylimits "
     "negmedspace negthickspace Large"
 )
-WITH_HIDDEN_ARGUMENT = commands("label tag phantom hphantom vphantom vspace color textcolor footnote index")
+# How many arguments do not print as part of the formula, besides one in square brackets.
+HIDDEN_ARGUMENTS = {
+    r"\smash": 0,
+    **dict.fromkeys(commands("label tag phantom hphantom vphantom hspace mspace vspace footnote index"), 1),
+    **dict.fromkeys(commands("color textcolor mathcolor colorbox scalebox stepcounter refstepcounter"), 1),
+    **dict.fromkeys(commands("resizebox addtocounter setcounter"), 2),
+}
+END_OF_PROOF = commands("square blacksquare Box qedsymbol")
 
 _DISPLAYS = "equation align alignat flalign gather multline eqnarray displaymath dmath IEEEeqnarray"
 DISPLAYS = frozenset(name + star for name in _DISPLAYS.split() for star in ("", "*"))
