@@ -142,7 +142,8 @@ def test_a_witness_is_doubted_when_something_was_left_out(latex, doubtful):
 
 
 @pytest.mark.parametrize(
-    ("opening", "closing"), [("(", ")"), (r"\sqrt{", "}"), ("e^{", "}"), (r"\log ", ""), (r"\frac{1}{", "}")]
+    ("opening", "closing"),
+    [("(", ")"), (r"\sqrt{", "}"), ("e^{", "}"), (r"\log ", ""), (r"\frac{1}{", "}"), (r"\mathbb{E}[", "]")],
 )
 def test_depth_limit(opening, closing):
     assert shown(opening * 190 + "x" + closing * 190 + r" \le 1")
@@ -154,6 +155,19 @@ def test_a_formula_may_be_both_deep_and_long():
     assert shown(r"\frac{1}{" * 150 + r"\alpha + " * 5000 + "1" + "}" * 150 + r" \ge 0")
     with pytest.raises(BadInput, match="200 levels"):
         read_latex(r"x/x \cdot " * 5000 + r"x \le 1")
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\tan " * 60 + "x < 1",
+        r"\mathbb{E}[" + r"\mathrm{Cov}(X, " * 40 + "X" + ")" * 40 + "] < 1",
+    ],
+    ids=["tangents", "covariances"],
+)
+def test_a_reading_that_doubles_at_each_level_is_refused(latex):
+    with pytest.raises(BadInput, match="100,000 parts"):
+        read_latex(latex)
 
 
 def test_length_limit():

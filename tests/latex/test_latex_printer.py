@@ -52,3 +52,8 @@ def test_reading_what_was_printed_gives_the_same_term(left, op, right):
 )
 def test_terms_are_printed_as_an_author_would(plain, latex):
     assert to_latex(read_relation(plain)) == latex
+
+
+def test_a_name_may_have_any_number_of_accents():
+    name = var("x" + "_hat" * 199)
+    assert read_latex(f"{to_latex(name)} < 1").claims[0].goal.left == name

@@ -15,6 +15,7 @@ from .nodes import (
     ambiguous,
     at,
     excerpt,
+    is_only,
     items,
     source,
     split,
@@ -316,7 +317,7 @@ class _Product:
         if not head.bare or arguments.sub or not (arguments.opens(*GROUPING) or arguments.kind == "group"):
             raise BadInput(f"`{excerpt([head])}` needs its arguments in brackets")
         parts, arity = split(arguments.inside, lambda node: node.is_sign(",", ";"))[0], ARITY[op]
-        if any(fragments.has_separator(part) or source(part) == r"\dots" for part in parts):
+        if any(fragments.has_separator(part) or is_only(part, r"\dots") for part in parts):
             return self.raised(self.scope.fragment([head, replace(arguments, sup=[])], False), arguments.sup)
         if len(parts) != arity if arity else len(parts) < 2:
             raise BadInput(f"`{excerpt([head, arguments])}` needs {arity or 'two or more'} arguments")
@@ -329,9 +330,8 @@ class _Product:
             node = node.inside[0]
         if node.opens(*GROUPING) or node.text == "{" and len(summands(node.inside)) == 1:
             self.take()
-            inside, after = excerpt(node.inside), excerpt([replace(node, kind="sign", text="", parts=[])])
             if node.sub or (node.sup or self.next.is_sign("!")) and node.text not in squarable:
-                after = after or "!"
+                inside, after = excerpt(node.inside), excerpt([replace(node, kind="sign", text="", parts=[])]) or "!"
                 raise ambiguous([head, node], f"({name}({inside})){after}", f"{name}(({inside}){after})")
             return self.bracket(node), node.sup
         if node.is_sign("-", "+") or self.done:
@@ -363,7 +363,7 @@ class _Product:
                 "or write out the inverse or the iterate"
             )
         argument, late = self.argument(head, GROUPING if op == "exp" else ())
-        term = call("sin", argument) / call("cos", argument) if op == "tan" else call(op, argument)
+        term = call("sin", argument) / call("cos", self.scope.repeat(argument)) if op == "tan" else call(op, argument)
         if head.sub:
             term /= call("log", _sum(head.sub, self.scope))
         return self.raised(self.raised(term, head.sup), late)
@@ -380,13 +380,12 @@ class _Product:
             self.position = len(self.nodes)
             return self.scope.fragment(self.nodes[start:], op == "Var" or None)
         whole = [head, replace(bracket, sup=[])]
-        nonnegative = op == "Var" or op == "E" and fragments.is_nonnegative(whole)
         if bracket.opens(*GROUPING):
             pair = items(bracket.inside)
             if not head.bare or len(pair) != 1 + (op == "Cov") or any(map(fragments.has_separator, pair)):
-                return self.applied(head, nonnegative=nonnegative)
+                return self.applied(head, nonnegative=op == "Var" or op == "E" and fragments.is_nonnegative(whole))
         if op == "Cov":
-            x, y = (_sum(part, self.scope) for part in items(self.take().inside))
+            x, y = (self.scope.repeat(_sum(part, self.scope)) for part in items(self.take().inside))
             return self.raised(call("E", call("mul", x, y)) - call("E", x) * call("E", y), bracket.sup)
         argument, late = self.argument(head, GROUPING)
         term = call(op, argument)

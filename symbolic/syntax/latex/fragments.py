@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .names import symbol
-from .nodes import GROUPING, Node, at, items, source, split, walk
+from .nodes import GROUPING, Node, at, is_only, items, source, split, walk
 from .symbols import ACCENTS, ALL_RELATIONS, BINDERS, EXTREMA, FUNCTIONS, NOT_SCALAR, TIMES
 
 # Names of divergences, with underscores and fonts left out.
@@ -24,7 +24,7 @@ class Fragment(NamedTuple):
 
 def has_separator(nodes: list[Node]) -> bool:
     """Whether a bracket holds arguments or an event, and so cannot be a factor."""
-    return any(node.among(_SEPARATORS - TIMES) or node.kind == "text" for node in nodes) or source(nodes) == r"\cdot"
+    return any(node.among(_SEPARATORS - TIMES) or node.kind == "text" for node in nodes) or is_only(nodes, r"\cdot")
 
 
 def is_binder(node: Node) -> bool:
@@ -129,7 +129,7 @@ def overreach(terms: list[list[Node]]) -> int | None:
     r"""The first term that runs on past a sign, as in `\sum_i a_i - b_i`, `\int f + g \,dx` and `a_1 + \dots + a_n`."""
     letters: dict[str, int] = {}
     for i, term in enumerate(terms):
-        if source(term[-1:]) == r"\dots" and len(term) <= 2:
+        if is_only(term[-1:], r"\dots") and len(term) <= 2:
             return 0
         if letters and _mentions(term, set(letters)):
             return min(letters.values())

@@ -62,6 +62,10 @@ def at(nodes: list[Node], index: int) -> Node:
     return nodes[index] if 0 <= index < len(nodes) else END
 
 
+def is_only(nodes: list[Node], sign: str) -> bool:
+    return len(nodes) == 1 and nodes[0].is_sign(sign) and nodes[0].bare
+
+
 def walk(nodes: list[Node]) -> Iterator[Node]:
     pending = nodes[::-1]
     while pending:

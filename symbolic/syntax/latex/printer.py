@@ -17,6 +17,7 @@ _BINDING = {"add": SUM, "neg": SIGNED, "mul": PRODUCT}
 _RELATIONS = {op: command for command, op in RELATIONS.items()}
 _FUNCTIONS = {op: command for command, op in FUNCTIONS.items()}
 _ACCENTS = {mark: command for command, mark in ACCENTS.items() if mark not in ("scr", "bf")}
+_MOST_ACCENTS = 4  # any more are written in the subscript
 _RAISED = {"star": "*", "prime": r"\prime", "dagger": r"\dagger"}
 _COMMANDS = {letter: "\\" + name + " " for name, letter in GREEK.items()} | {"_": r"\_"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
@@ -100,8 +101,9 @@ def _name(name: str) -> str:
     # An upright word might be taken for a function, a label or prose.
     text, raised = _part(head).replace(r"\mathrm", r"\mathit"), ""
     capital = len(head) == 1 and head.isupper()  # these fonts have no other letters
-    while rest and rest[0] in _ACCENTS and (capital or rest[0] not in ("cal", "bb")):
-        text = f"{_ACCENTS[rest.pop(0)]}{{{text}}}"
+    for _ in range(_MOST_ACCENTS):
+        if rest and rest[0] in _ACCENTS and (capital or rest[0] not in ("cal", "bb")):
+            text = f"{_ACCENTS[rest.pop(0)]}{{{text}}}"
     while rest and rest[0] in _RAISED:
         raised += _RAISED[rest.pop(0)]
     if "sup" in rest:

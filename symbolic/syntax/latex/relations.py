@@ -9,7 +9,7 @@ from ..plain import BadInput
 from .expressions import read_expression
 from .fragments import has_separator
 from .names import symbol
-from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, items, source, split, summands
+from .nodes import GROUPING, ROUND_OR_SQUARE, Node, at, excerpt, is_only, items, source, split, summands
 from .scope import Scope
 from .symbols import ALL_RELATIONS, LANDAU, LATTICE, LINKS, RELATIONS
 
@@ -50,7 +50,7 @@ def _landau(nodes: list[Node]) -> str:
 
 
 def _side(nodes: list[Node], scope: Scope) -> _Side:
-    if source(nodes) == r"\dots":
+    if is_only(nodes, r"\dots"):
         raise BadInput("a chain with steps left out cannot be checked")
     if _landau(nodes) not in ("", "o"):
         return _Side(read_expression(nodes[1].inside, scope), _landau(nodes))
@@ -111,7 +111,7 @@ def read_links(nodes: list[Node], scope: Scope) -> list[Link]:
         raise BadInput(f"a side is missing in `{excerpt(nodes)}`")
     if stranger := next((sign for sign in signs if not _is_checkable(sign)), None):
         raise BadInput(f"`{excerpt([stranger])}` is not a relation that can be checked")
-    if source(stretches[-1]) == r"\infty" and signs[-1].text == "<" and len(signs) > 1:
+    if is_only(stretches[-1], r"\infty") and signs[-1].text == "<" and len(signs) > 1:
         del stretches[-1], signs[-1]
     if source(stretches[0]) == r"- \infty" and signs[0].text == "<" and len(signs) > 1:
         del stretches[0], signs[0]
@@ -167,7 +167,7 @@ def _membership(member: Term, where: Node, scope: Scope) -> Facts:
         if where.opens(r"\{") and r"\dots" not in texts:
             if texts == [r"\pm 1"]:
                 return Facts([Relation(member**2, "==", number(1))])
-            gaps = [member - read_expression(part, scope) for part in parts]
+            gaps = [scope.repeat(member) - read_expression(part, scope) for part in parts]
             return Facts([Relation(call("mul", *gaps) if gaps[1:] else gaps[0], "==", number(0))])
         first = texts[: texts.index(r"\dots")] if where.opens(r"\{") else []
         start = int(first[0]) if first and first[0].isdigit() and len(first[0]) < 10 else None

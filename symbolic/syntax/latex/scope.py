@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ...kernel.terms import Term, var
-from ..plain import BadInput
+from ..plain import MAX_CHARACTERS, BadInput
 from . import fragments
 from .fragments import Fragment
 from .names import Names, Symbol, symbol, unpowered
@@ -34,6 +34,16 @@ class Scope:
     spellings: dict[str, str] = field(default_factory=dict)  # the LaTeX of each variable
     fragments: dict[str, Fragment] = field(default_factory=dict)
     averages: dict[Term, list[Node]] = field(default_factory=dict)
+    repeated: int = 0
+
+    def repeat(self, term: Term) -> Term:
+        """A term that the reading holds once more than the formula does. Nested, such terms double at each level."""
+        self.repeated += sum(1 for _ in term.subterms())
+        if self.repeated > MAX_CHARACTERS:
+            raise BadInput(
+                f"with tangents, covariances and sets written out, the formula has over {MAX_CHARACTERS:,} parts"
+            )
+        return term
 
     def fragment(self, nodes: list[Node], nonnegative: bool | None = None, chance: bool = False) -> Term:
         latex = source(nodes)
