@@ -1,5 +1,6 @@
 """Judges a verdict from the text of the claim and of its evidence. It imports nothing from lemmacheck."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import mpmath
@@ -11,7 +12,7 @@ from .scouting import nominees
 AGREED, UNCHECKED = "agreed", "unchecked"
 NEVER = comparison(number(0), ">", number(0))
 FAR = [number(10**digits) for digits in (12, 48, 192)]  # values of t along a path
-FARTHEST = parse("10^(10^20)")  # where even log(t) has passed every number in a claim
+FARTHER = [parse(f"10^(10^{k})") for k in (20, 40, 80)]  # where even log(t) has passed every number in a claim
 BEYOND = ("1/10^9", "1/100", "1", "1000")  # distances past a best constant
 
 
@@ -104,7 +105,7 @@ class Evidence:
 
     def shows(self, statement, *expected):
         """A path must do its job for all large t, so only the farthest points can count against it."""
-        if self.is_path and self.standings(statement, FARTHEST, expected) <= {*expected}:
+        if self.is_path and self.standings(statement, FARTHER[0], expected) <= {*expected}:
             return True
         for t in FAR[::-1] if self.is_path else [number(0)]:
             seen = self.standings(statement, t, expected)
@@ -122,17 +123,24 @@ class Evidence:
             return False
         for pair in self.law.at_each_atom(node("sub", statement.left, statement.right)):
             try:
-                sides = [self.sides(pair, t) for t in FAR]
+                if self.grows(pair, FAR):
+                    return True
             except Unsure, Undefined:
                 return False
-            left, right = sides[-1]
-            if left >= 0 >= right and left != right or left > 1e60 * abs(right):  # the latter, where a side oscillates
-                return True
-            if all(a * left > 0 and b * left > 0 for a, b in sides):
-                first, second, third = (a / b if left > 0 else b / a for a, b in sides)
-                if third > second * (1 + 1e-30) and third - second > (second - first) / 2:
+            with suppress(Unsure, Undefined):
+                if self.grows(pair, FARTHER):
                     return True
         raise Wrong("the ratio does not grow along the witness")
+
+    def grows(self, pair, times):
+        sides = [self.sides(pair, t) for t in times]
+        left, right = sides[-1]
+        if left >= 0 >= right and left != right or left > 1e60 * abs(right):  # the latter, where a side oscillates
+            return True
+        if not all(a * left > 0 and b * left > 0 for a, b in sides):
+            return False
+        first, second, third = (a / b if left > 0 else b / a for a, b in sides)
+        return third > second * (1 + 1e-30) and third - second > (second - first) / 2
 
     def sides(self, pair, t):
         with mpmath.workprec(3000):

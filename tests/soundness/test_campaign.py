@@ -107,6 +107,9 @@ def test_the_oracle_accepts_a_ratio_that_oscillates_as_it_grows():
 
 
 def test_the_oracle_follows_a_slow_path_far_enough():
+    assert judge({"claim": "x + 1 <~ x^(1 - 1/10^12)"}, Verdict("refuted", at(x="log(t)"))) == AGREED
+    with pytest.raises(Wrong):
+        judge({"claim": "x <~ x + 1"}, Verdict("refuted", at(x="log(t)")))
     assert judge({"claim": "x < 10^9"}, Verdict("refuted", at(x="log(t)"))) == AGREED
     with pytest.raises(Wrong):
         judge({"claim": "x > 1/10^9"}, Verdict("refuted", at(x="log(t)")))
