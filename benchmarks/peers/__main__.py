@@ -32,6 +32,7 @@ SETS = DATA | {path.stem: path for path in sorted(HERE.parent.glob("claims/fresh
 PEERS = {"z3": Z3, "cvc5": CVC5, "sympy": SYMPY}
 TOOLS = ["lemmacheck", *PEERS]
 SECONDS, MEMORY = 5.0, 4 << 30
+WARM_UP = {"claim": "w^2 <= 7*w + 5", "given": ["0 <= w <= 3"], "truth": "true"}
 
 Row = dict[str, Any]
 
@@ -118,7 +119,7 @@ def table(results: dict[str, dict[str, Row]]) -> str:
 
 
 def load_lazy_parts() -> None:
-    """No tool is charged for its imports."""
+    """No tool is charged for its imports, or for what it sets up on first use."""
     import sympy.assumptions.satask  # noqa: F401
 
     import lemmacheck.symbolic.derive.parametric  # noqa: F401
@@ -127,7 +128,11 @@ def load_lazy_parts() -> None:
 
     sympy.simplify(sympy.Symbol("x") + 1)
     sympy.ask(sympy.Q.positive(1))
-    __import__("highspy")
+    for module in ("highspy", "numpy.ma", "numpy.random"):
+        __import__(module)
+    for tool in TOOLS:
+        for route in routes(tool, WARM_UP).values():
+            route()
 
 
 def main() -> None:
