@@ -130,6 +130,10 @@ def test_a_best_constant_is_confirmed(certificate):
         ("meet the hypotheses", best("1 < 0 |- x <= C", "5", "5", x="C + 1")),
         ("contradict each other", best("a < 0, a > 0 |- x <= C", "5 + 0*a", "5", x="C + 1")),
         ("not made of numbers", best("x >= 0, m <= x |- m <= C", "x", "x", m="x")),
+        # A witness that moves with C must work at every C beyond the bound: no pole, and integers stay whole.
+        ("not made of numbers", best("x <= 1 |- x <= C", "1", "1", x="C/C")),
+        ("not evidently defined at the witness", best("x <= 1 |- x <= C^2/C", "1", "1", x=1)),
+        ("not made of numbers", best("n <= C |- n <= 1", "1", "1", way="maximize", n="C")),
         ("only mention fixed", best("x <= 1 |- x <= C", "1", "C + 1", x=1)),
         ("only mention fixed", best("X <= C", "X", "X")),
         ("only mention fixed", best("x <= 1 |- x <= C", "1", "1 - t^2", x=1)),
