@@ -45,8 +45,9 @@ class Result:
     @property
     def constant(self) -> Term | None:
         """The C of a proved rate, as its certificate has it."""
-        is_proved_rate = self.claim.kind == "rate" and self.verdict == "proved"
-        return rate_constant(self.judgement.certificate.proof) if self.judgement and is_proved_rate else None
+        if self.judgement and self.judgement.verdict == "proved" and self.claim.kind == "rate":
+            return rate_constant(self.judgement.certificate.proof)
+        return None
 
 
 def rate_constant(proof: Step | None) -> Term | None:

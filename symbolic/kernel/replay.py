@@ -49,7 +49,7 @@ SEQUENT_RULES: dict[str, Rule] = {
 
 @cache
 def parameters(rule: Rule) -> list[Parameter]:
-    return list(signature(rule, eval_str=True).parameters.values())[1:]
+    return list(signature(rule).parameters.values())[1:]
 
 
 def require_types(rule: Rule, arguments: Sequence[Any]) -> None:

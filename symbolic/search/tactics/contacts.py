@@ -17,18 +17,10 @@ from ..plans import Plan, Plans, View, atoms, cases
 from ..samples import ROUNDING, Samples
 from ..solving import landmarks
 from .boxes import PRECISION, cover, first_change, simplest_between
-from .simplify import at
+from .simplify import at, vanishes_at
 from .slopes import MOST_TERMS, ends
 
 MOST_ORDER, MOST_BOXES = 12, 300
-
-
-def vanishes_at(view: View, e: Expr, x: str, point: Expr) -> bool:
-    """Floats rule out most points at a fraction of the cost of the algebra."""
-    moved = Samples({**view.samples.points, x: view.samples.estimate(point)}, view.samples.on_wall)
-    with suppress(Rejected):
-        return not moved.seen(e) and is_zero(at(view, e, x, point))
-    return False
 
 
 def touching_angles(view: View, x: str) -> list[Expr]:

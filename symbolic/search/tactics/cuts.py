@@ -89,12 +89,9 @@ def occurrences(view: View) -> Iterator[tuple[str, Expr, Expr]]:
                 yield atom.kind, atom.args[0], c * lift(part) / atom**1
 
 
-def cut(view: View, lemma: Claim, u: Expr, c: Expr) -> tuple[Fact, Plan]:
-    """What the goal loses when c times a function of u gives way to its bound, and why that is not negative."""
-    gap, signs = Reader(view.context, values={"u": u}).fact(lemma.goal)
-    return Fact(c * gap, NONNEG), Plan(
-        "product", (Fact(c, signs), Fact(gap, signs)), {-1: Plan("instance", (lemma, u))}
-    )
+def why_cut(lemma: Claim, u: Expr, c: Expr, gap: Fact) -> Plan:
+    """Why c * gap is not negative, where `gap` is the lemma's conclusion at u, and c has the same sign."""
+    return Plan("product", (Fact(c, gap.signs), gap), {-1: Plan("instance", (lemma, u))})
 
 
 def by_amplitude(view: View) -> Plans:
@@ -124,30 +121,36 @@ def by_bound(view: View, amplitude: bool = False) -> Plans:
                 continue
             gap, signs = reader.fact(lemma.goal)
             if signs == way | NIL and not view.samples.seen(rest := view.expr - c * gap) & NEG:
-                part, proof = cut(view, lemma, u, c)
-                found.append((size(expand(rest)), Plan("sum", (part,), {-2: proof})))
+                proof = why_cut(lemma, u, c, Fact(gap, signs))
+                found.append((size(expand(rest)), Plan("sum", (Fact(c * gap, NONNEG),), {-2: proof})))
     yield from (plan for _, plan in sorted(found, key=lambda entry: entry[0]))
     yield from unsettled
 
 
 def by_tangents(view: View) -> Plans:
     """Jensen's inequality: share one logarithm out among the others by their weights, and take each one's tangent."""
+    if view.signs != NONNEG or not atoms(view.expr, "log"):
+        return
     families: dict[Expr, Expr] = {}  # each weight, and the sum of logarithms that it multiplies
     for part, c in grouped(view.expr, lambda atom, _: atom.kind == "log").items():
         if is_log(part):
             weight = next((known for known in families if ratio(c, known)), -c if view.guess(c) == NEG else c)
             families[weight] = families.get(weight, ZERO) + lift(part) * ratio(c, weight)
-    if view.signs != NONNEG or not 4 <= len(families) <= 9 or any(view.guess(c) != POS for c in families):
+    if not 4 <= len(families) <= 9 or any(view.guess(c) != POS for c in families):
         return
     tangent = next(lemma for lemma in lemmas("log") if lemma.goal == read_relation("log(u) >= 1 - 1/u"))
     for whole, shared in families.items():
         others = [c for c in families if c is not whole]
-        shares = cone_weights([expand(c).terms for c in others], expand(whole).terms) or []
-        points = [exp(view.context, families[c] + shared * share) for c, share in zip(others, shares, strict=False)]
-        cuts = [cut(view, tangent, u, c) for u, c in zip(points, others, strict=False)]
-        if cuts:
-            proofs = {i: proof for i, (_, proof) in enumerate(cuts, -len(cuts) - 1)}
-            yield Plan("sum", tuple(part for part, _ in cuts), proofs)
+        shares = cone_weights([expand(c).terms for c in others], expand(whole).terms)
+        if shares is None:
+            continue
+        parts, proofs = [], {}
+        for i, (c, share) in enumerate(zip(others, shares, strict=True), -len(others) - 1):
+            u = exp(view.context, families[c] + shared * share)
+            gap = Reader(view.context, values={"u": u}).fact(tangent.goal)
+            parts.append(Fact(c * gap.expr, NONNEG))
+            proofs[i] = why_cut(tangent, u, c, gap)
+        yield Plan("sum", tuple(parts), proofs)
 
 
 def on_circle(view: View) -> Plans:

@@ -1,13 +1,15 @@
 """Steps that lose nothing, and that the prover therefore never takes back."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from ...kernel.algebra import Atom, Expr, expand, factor, variable
+from ...kernel.algebra import Atom, Expr, expand, factor, is_zero, variable
 from ...kernel.context import FALSE
 from ...kernel.functions import floor, rebuild
 from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact, flipped, sign_of_power
+from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, factors, have, size
-from ..samples import affine_parts
+from ..samples import Samples, affine_parts
 from ..solving import landmarks, ratio, roots
 
 
@@ -202,3 +204,11 @@ def wall_sides(view: View, facts: list[Fact], y: str) -> dict[int, list[tuple[Fa
 
 def at(view: View, e: Expr, x: str, value: Expr) -> Expr:
     return rebuild(view.context, e, {Atom("var", name=x): value})
+
+
+def vanishes_at(view: View, e: Expr, x: str, point: Expr) -> bool:
+    """Floats rule out most points at a fraction of the cost of the algebra."""
+    moved = Samples({**view.samples.points, x: view.samples.estimate(point)}, view.samples.on_wall)
+    with suppress(Rejected):
+        return not moved.seen(e) and is_zero(at(view, e, x, point))
+    return False

@@ -14,7 +14,7 @@ from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, factors, size
 from ..samples import affine_parts, as_float
 from ..solving import Root, landmarks, roots
-from .simplify import at
+from .simplify import at, vanishes_at
 
 MOST_TERMS, MOST_SPREAD = 400, 30_000
 
@@ -149,16 +149,10 @@ def descents(view: View, option: Option) -> Plans:
             yield from to_point(view, option, root.value)
         elif (agreement <= 0).all():
             yield cases(variable(x) - root.value, NONNEG, NONPOS)
-        elif root in critical or (root.value.variables and is_stationary(view, option, root.value)):
+        elif root in critical or (root.value.variables and vanishes_at(view, option.slope, x, root.value)):
             fallback.append(cases(variable(x) - root.value, NONNEG, NONPOS).costing(1))
     yield from fallback
     yield from (cases(e, NONNEG, NONPOS).costing(1) for e in mixed if x not in e.variables)
-
-
-def is_stationary(view: View, option: Option, point: Expr) -> bool:
-    with suppress(Rejected):
-        return is_zero(at(view, option.slope, option.x, point))
-    return False
 
 
 class End(NamedTuple):

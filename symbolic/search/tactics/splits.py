@@ -1,16 +1,14 @@
 """Last resorts: forgetting facts, contraposition, and splitting the domain or the goal."""
 
-from contextlib import suppress
 from itertools import combinations
 
-from ...kernel.algebra import Expr, Monomial, Rational, add, is_zero, variable
+from ...kernel.algebra import Expr, Monomial, Rational, add, variable
 from ...kernel.context import FALSE
 from ...kernel.signs import ANY, NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Fact
-from ...kernel.terms import Rejected
 from ..plans import Plan, Plans, View, atoms, cases, have, size
 from ..samples import affine_parts
 from ..solving import landmarks, roots
-from .simplify import at
+from .simplify import vanishes_at
 
 
 def forget_facts(view: View) -> Plans:
@@ -61,12 +59,12 @@ def split_domain(view: View) -> Plans:
     if not view.samples.count or view.signs not in (POS, NONNEG):
         return
     names = sorted(view.expr.variables)
-    tight = []
-    for x in names:
-        for point in landmarks(view, x):
-            with suppress(Rejected):
-                if view.guess(variable(x) - point) == NONZERO and is_zero(at(view, view.expr, x, point)):
-                    tight.append(variable(x) - point)
+    tight = [
+        variable(x) - point
+        for x in names
+        for point in landmarks(view, x)
+        if view.guess(variable(x) - point) == NONZERO and vanishes_at(view, view.expr, x, point)
+    ]
     yield from (cases(e, NONNEG, NONPOS) for e in tight)
     logs = [atom.args[0] - 1 for atom in atoms(view.expr, "log")]
     pairs = [variable(x) - variable(y) for x, y in combinations(names, 2)]
